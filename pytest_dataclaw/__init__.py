@@ -1,0 +1,1 @@
+"""A benchmark for data-engineering agents on real engines, run by pytest."""

@@ -1,0 +1,1 @@
+"""Records, statistics and reports. This package knows nothing else of the project."""

@@ -1,0 +1,1 @@
+"""Read and compare tables. This package knows nothing else of the project."""
