@@ -1,0 +1,243 @@
+"""A scripted model on loopback. It speaks OpenAI Responses, Anthropic Messages and Chat Completions.
+
+    with ModelServer([Shell("claw tables"), Use("sql", query="select 1"), Say("Done.")]) as model:
+        run_pytest(tmp_path, "--agent=api", "--model=scripted", f"--dce-base-url={model.url}")
+
+The step to play is the number of tool results in the request, so one server serves many trials at once and a
+restarted trial starts from the top. After the last step it says "Done.". A step may be a function of the `Request`
+that returns a step; so may the whole script.
+"""
+
+import json
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+SHELL_TOOLS = {"exec_command": "cmd", "Bash": "command", "shell": "command"}
+
+
+@dataclass
+class Say:
+    text: str
+
+
+@dataclass
+class Shell:
+    """Run a command through whichever shell tool the agent offers."""
+
+    command: str
+
+
+class Use:
+    """Call a tool by name. `raw` is sent in place of the arguments' JSON."""
+
+    def __init__(self, tool, /, raw=None, **arguments):
+        self.tool, self.arguments = tool, json.dumps(arguments) if raw is None else raw
+
+
+@dataclass
+class Fail:
+    """Answer with an HTTP error; after `times` of them, play `then`. Status 0 hangs up without an answer."""
+
+    status: int
+    times: float = float("inf")
+    then: object = None
+    message: str = "scripted failure"
+    code: str = "scripted"
+
+
+class Hang:
+    """Never answer."""
+
+
+@dataclass
+class Request:
+    path: str
+    headers: dict
+    body: dict
+
+    @property
+    def key(self):
+        headers = self.headers
+        return headers.get("authorization", "").removeprefix("Bearer ") or headers.get(
+            "x-api-key", headers.get("api-key")
+        )
+
+    @property
+    def tools(self):
+        return [tool.get("function", tool).get("name", tool.get("type")) for tool in self.body.get("tools", [])]
+
+    @property
+    def results(self):
+        """What the agent's tools have returned so far, as text."""
+        found = []
+        for item in self.body.get("input") or self.body.get("messages", []):
+            if item.get("type") == "function_call_output":
+                found.append(item["output"])
+            elif item.get("role") == "tool":
+                found.append(item["content"])
+            elif isinstance(item.get("content"), list):
+                found += [block["content"] for block in item["content"] if block.get("type") == "tool_result"]
+        return [result if isinstance(result, str) else json.dumps(result) for result in found]
+
+
+class ModelServer:
+    """`requests` holds what was asked, and `usage` the sum of what was reported, in a record's terms."""
+
+    def __init__(self, script, tls=None):
+        self.script = script
+        self.requests = []
+        self.usage = {"input_tokens": 0, "cached_tokens": 0, "output_tokens": 0}
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.model = self
+        self._server.handle_error = lambda *_: None  # agents that are stopped hang up in mid-answer
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
+        self.port = self._server.server_port
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}/v1"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._closed.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def _play(self, request):
+        with self._lock:
+            self.requests.append(request)
+            number, done = len(self.requests), len(request.results)
+            step = self.script if callable(self.script) else [*self.script[done:], Say("Done.")][0]
+            step = step(request) if callable(step) else step
+            if isinstance(step, Fail):
+                step.times -= 1
+                step = step if step.times >= 0 else step.then
+            if isinstance(step, Fail | Hang):
+                return step, number, None
+            if isinstance(step, Shell):
+                tool = next(name for name in SHELL_TOOLS if name in request.tools)
+                # Unless told to wait, codex returns to the model after ten seconds.
+                wait = {"yield_time_ms": 300_000} if tool == "exec_command" else {}
+                step = Use(tool, **{SHELL_TOOLS[tool]: step.command}, **wait)
+            tokens = (100 + 10 * done, 40 + done, 20 + 3 * done)
+            for name, count in zip(self.usage, tokens, strict=True):
+                self.usage[name] += count
+            return step, number, tokens
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        self._send(200, "text/plain", f"hello from port {self.server.server_port}\n")
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        route = self.path.partition("?")[0].rpartition("/")[2]
+        speak = {"responses": _responses, "messages": _messages, "completions": _chat}.get(route)
+        if speak is None:
+            return self._send(404, "application/json", "{}")
+        model = self.server.model
+        step, number, tokens = model._play(Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body))
+        if isinstance(step, Hang):
+            return model._closed.wait()
+        if isinstance(step, Fail):
+            error = {"type": "error", "error": {"type": step.code, "code": step.code, "message": step.message}}
+            return step.status and self._send(step.status, "application/json", json.dumps(error))
+        if not body.get("stream"):
+            whole = {"completions": _whole_chat, "messages": _whole_message}[route]
+            return self._send(200, "application/json", json.dumps(whole(step, number, body["model"], *tokens)))
+        events = speak(step, number, body["model"], *tokens)
+        lines = [(f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events]
+        return self._send(200, "text/event-stream", "".join(lines) + ("data: [DONE]\n\n" if speak is _chat else ""))
+
+    def _send(self, status, content_type, text):
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+
+def _responses(step, number, model, fresh, cached, output):
+    if isinstance(step, Say):
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step.text}]}
+    else:
+        item = {"type": "function_call", "call_id": f"call_{number}", "name": step.tool, "arguments": step.arguments}
+    usage = {
+        "input_tokens": fresh + cached,
+        "input_tokens_details": {"cached_tokens": cached},
+        "output_tokens": output,
+        "total_tokens": fresh + cached + output,
+    }
+    return [
+        {"type": "response.created", "response": {"id": f"resp_{number}"}},
+        {"type": "response.output_item.done", "item": {"id": f"item_{number}", **item}},
+        {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}},
+    ]
+
+
+def _whole_message(step, number, model, fresh, cached, output):
+    if isinstance(step, Say):
+        block = {"type": "text", "text": step.text}
+    else:
+        block = {"type": "tool_use", "id": f"toolu_{number}", "name": step.tool, "input": json.loads(step.arguments)}
+    usage = {
+        "input_tokens": fresh - 7,
+        "cache_creation_input_tokens": 7,
+        "cache_read_input_tokens": cached,
+        "output_tokens": output,
+    }
+    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": model, "usage": usage}
+    return {**message, "content": [block], "stop_reason": "end_turn" if isinstance(step, Say) else "tool_use"}
+
+
+def _messages(step, *details):
+    whole = _whole_message(step, *details)
+    if isinstance(step, Say):
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}
+    else:
+        block = {**whole["content"][0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": step.arguments}
+    start = {**whole, "content": [], "stop_reason": None, "usage": {**whole["usage"], "output_tokens": 1}}
+    output = {"output_tokens": whole["usage"]["output_tokens"]}
+    return [
+        {"type": "message_start", "message": start},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": whole["stop_reason"]}, "usage": output},
+        {"type": "message_stop"},
+    ]
+
+
+def _whole_chat(step, number, model, fresh, cached, output):
+    if isinstance(step, Say):
+        message = {"role": "assistant", "content": step.text}
+    else:
+        function = {"name": step.tool, "arguments": step.arguments}
+        call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
+        message = {"role": "assistant", "content": None, "tool_calls": [call]}
+    usage = {
+        "prompt_tokens": fresh + cached,
+        "prompt_tokens_details": {"cached_tokens": cached},
+        "completion_tokens": output,
+        "total_tokens": fresh + cached + output,
+    }
+    choice = {"index": 0, "message": message, "finish_reason": "stop" if isinstance(step, Say) else "tool_calls"}
+    head = {"id": f"chat_{number}", "object": "chat.completion", "created": 0, "model": model}
+    return {**head, "choices": [choice], "usage": usage}
+
+
+def _chat(step, *details):
+    whole = {**_whole_chat(step, *details), "object": "chat.completion.chunk"}
+    choice = whole["choices"][0]
+    return [
+        {**whole, "choices": [{"index": 0, "delta": choice["message"], "finish_reason": None}], "usage": None},
+        {**whole, "choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]},
+    ]
