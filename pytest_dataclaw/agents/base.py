@@ -23,6 +23,8 @@ class Script:
 
     commands: str
     files: Files = field(default_factory=dict)
+    source: str = "the reference"
+    """The file to blame if it fails."""
 
 
 @dataclass(frozen=True)

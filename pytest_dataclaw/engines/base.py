@@ -91,7 +91,11 @@ class Engine(ABC):
 
     @abstractmethod
     def healthy(self) -> bool:
-        """Whether it can serve on. If not (dead, grown too large, a killed job may still write) it is replaced."""
+        """Whether it can serve now. If not (dead, or a killed job may still write) it is replaced at once. Cheap."""
+
+    def worn(self) -> bool:
+        """Whether it should be replaced before the next trial, although it works: it has grown, say."""
+        return False
 
     def close(self) -> None:
         """Drop the host's connections, and end the sandbox."""

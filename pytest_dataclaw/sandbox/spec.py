@@ -1,0 +1,65 @@
+"""What a sandbox is asked to hold, and where those things are inside it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+Files = Mapping[str, bytes]
+"""Content by relative path, with `/` between folders."""
+
+PREFIXES = "/opt/dce"
+USER_ID = 1000
+
+
+@dataclass(frozen=True)
+class Environment:
+    """A set of conda-forge packages, installed from `pins/<name>.json` where that covers the platform."""
+
+    name: str
+    specs: tuple[str, ...]
+
+
+BASE = Environment("base", ("python=3.11", "pandas=2.3", "pyarrow", "python-duckdb=1.5", "pytz"))
+
+
+@dataclass(frozen=True)
+class Spec:
+    role: str
+    """`agent`, or the engine's name."""
+    environments: tuple[Environment, ...] = ()
+    """Besides `BASE`, which every sandbox has."""
+    programs: Mapping[str, Path] = field(default_factory=dict)
+    """Folders of the host by name, seen read-only at `Sandbox.prefix(name)`."""
+    mounts: tuple[Path, ...] = ()
+    """Paths of the host, seen read-only at the same path, less any answers or reports in them."""
+    data: tuple[Path, ...] = ()
+    """A task's own data files, seen read-only at the same path although the task is hidden."""
+    memory_mb: int = 2048
+    disk_mb: int = 2048
+    """For each writable folder."""
+    processes: int = 512
+    image: str | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The folders of a sandbox, as its own processes see them."""
+
+    prefixes: Mapping[str, str]
+    workspace: str = "/sandbox/workspace"
+    scratch: str = "/sandbox/scratch"
+    home: str = "/sandbox/home"
+    temporary: str = "/tmp"
+
+    @classmethod
+    def standard(cls, spec: Spec) -> "Layout":
+        names = [BASE.name, *(environment.name for environment in spec.environments), *spec.programs]
+        return cls({name: f"{PREFIXES}/{name}" for name in names})
+
+    @property
+    def writable(self) -> tuple[str, ...]:
+        return (self.workspace, self.scratch, self.home, self.temporary)
+
+    @property
+    def python(self) -> str:
+        return f"{self.prefixes[BASE.name]}/bin/python"
