@@ -92,3 +92,5 @@ class Record(_Value):
     run: str = ""
     """The name of the trial's folder."""
     started_at: str = ""
+    """ISO 8601, like `regraded_at`."""
+    regraded_at: str | None = None
