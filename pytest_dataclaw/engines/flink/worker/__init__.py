@@ -1,0 +1,1 @@
+"""Runs inside the engine's sandbox and drives Flink's JVM. It may import only the standard library and py4j."""
