@@ -1,0 +1,16 @@
+- name: latest-arrival-wins
+  why: The report received last is taken for the highest revision.
+  find: ORDER BY revision DESC
+  replace: ORDER BY received_at DESC
+- name: stale-report-overwrites
+  why: An old revision that arrives late replaces a newer row.
+  find: AND s.revision > t.revision THEN UPDATE
+  replace: THEN UPDATE
+- name: withdrawals-filtered-first
+  why: Withdrawals are dropped before the winner is chosen, so the day survives.
+  find: WHERE load_date
+  replace: WHERE status <> 'WITHDRAWN' AND load_date
+- name: megawatt-hours-missed
+  why: Only one of the two other units is converted.
+  find: " WHEN 'MWh' THEN 1000"
+  replace: ""
