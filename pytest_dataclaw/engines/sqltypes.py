@@ -19,6 +19,8 @@ _SCALARS = {
     ]
     for name in names.split()
 }
+_NARROW = _SCALARS | {"tinyint": pa.int8(), "smallint": pa.int16(), "int": pa.int32(), "integer": pa.int32()}
+_NARROW |= {"real": pa.float32(), "float": pa.float32()}
 
 
 @dataclass(frozen=True)
@@ -74,25 +76,28 @@ class TypeNames:
         return next((name for applies, name in scalars if applies(kind)), self.text)
 
 
-def arrow_type(spelling: str) -> pa.DataType:
-    """The Arrow type that holds `decimal(9,2)`, `array(varchar)`, `struct<a:int>`... Unknown types are text."""
-    return _parse(_TOKEN.findall(spelling))
+def arrow_type(spelling: str, narrow: bool = False) -> pa.DataType:
+    """The Arrow type that holds `decimal(9,2)`, `array(varchar)`, `struct<a:int>`... Unknown types are text.
+
+    Numbers are 64 bits wide, or if `narrow` as wide as the engine stores them.
+    """
+    return _parse(_TOKEN.findall(spelling), _NARROW if narrow else _SCALARS)
 
 
-def _parse(tokens: list[str]) -> pa.DataType:
+def _parse(tokens: list[str], scalars: dict[str, pa.DataType]) -> pa.DataType:
     name, arguments = tokens[0].lower(), _arguments(tokens)
     if name == "array":
-        return pa.list_(_parse(arguments[0]))
+        return pa.list_(_parse(arguments[0], scalars))
     if name == "map":
-        return pa.map_(_parse(arguments[0]), _parse(arguments[1]))
+        return pa.map_(_parse(arguments[0], scalars), _parse(arguments[1], scalars))
     if name in ("row", "struct"):
-        return pa.struct([_field(position, argument) for position, argument in enumerate(arguments)])
+        return pa.struct([_field(position, argument, scalars) for position, argument in enumerate(arguments)])
     if name in ("decimal", "numeric"):
         precision, scale = [*(int(argument[0]) for argument in arguments or [["10"]]), 0][:2]
         return (pa.decimal128 if precision <= 38 else pa.decimal256)(precision, scale)
     if name == "bigint" and "unsigned" in map(str.lower, tokens):
         return pa.uint64()
-    return _SCALARS.get(name, pa.string())
+    return scalars.get(name, pa.string())
 
 
 def _arguments(tokens: list[str]) -> list[list[str]]:
@@ -111,10 +116,10 @@ def _arguments(tokens: list[str]) -> list[list[str]]:
     return [argument for argument in arguments if argument]
 
 
-def _field(position: int, tokens: list[str]) -> pa.Field:
+def _field(position: int, tokens: list[str], scalars: dict[str, pa.DataType]) -> pa.Field:
     name, *rest = tokens
     if not rest or rest[0] in ("(", "<"):
-        return pa.field(f"field{position}", _parse(tokens))
+        return pa.field(f"field{position}", _parse(tokens, scalars))
     if name[0] in '`"':
         name = name[1:-1].replace(name[0] * 2, name[0])
-    return pa.field(name, _parse(rest[1:] if rest[0] == ":" else rest))
+    return pa.field(name, _parse(rest[1:] if rest[0] == ":" else rest, scalars))

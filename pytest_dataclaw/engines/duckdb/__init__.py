@@ -1,0 +1,203 @@
+"""DuckDB, in memory, in a resident process of its sandbox."""
+
+from __future__ import annotations
+
+import json
+import struct
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pytest_dataclaw.engines import base, failures
+from pytest_dataclaw.engines.base import Dataset, Engine, Program, QueryError, Result
+from pytest_dataclaw.engines.script import Dialect, fill, split
+from pytest_dataclaw.errors import HarnessError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from pytest_dataclaw.sandbox import Process, Sandbox
+
+    _Plan = list[tuple[str, str, pa.Table]]
+
+_HEADER = struct.Struct("!QQ")
+_GRACE_SECONDS = 20
+_NAME = "lower(CASE schema_name WHEN 'main' THEN {0} ELSE schema_name || '.' || {0} END)"
+_OURS = "database_name = 'memory' AND NOT internal"
+_RELATIONS = f"""
+    SELECT {_NAME.format("table_name")} AS name, table_oid AS oid, comment, NULL AS definition
+    FROM duckdb_tables() WHERE {_OURS}
+    UNION ALL SELECT {_NAME.format("view_name")}, view_oid, comment, sql FROM duckdb_views() WHERE {_OURS}"""
+
+
+class DuckDB(Engine):
+    name = "duckdb"
+    label = "DuckDB"
+    version = "1.5"
+    dialect = Dialect(dollar_quotes=True, nested_comments=True)
+    guide = (
+        "DuckDB 1.5 runs the SQL. In a name such as `ods.orders`, `ods` is a schema. Each call is a new connection, so "
+        "temporary tables and variables do not outlast it. The time zone is UTC, and no extension can be installed."
+    )
+    memory_mb = 2048
+    embedded = True
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        from pytest_dataclaw.engines.rows import Prepared
+
+        super().__init__(sandbox)
+        self._prepared: Prepared[_Plan] = Prepared()
+        self._process: Process | None = None
+        self._received = bytearray()
+
+    def start(self) -> None:
+        source = Path(__file__).with_name("resident.py").read_text(encoding="utf-8")
+        process = self._process = self.sandbox.spawn([self.sandbox.python, "-I", "-c", source, self.sandbox.scratch])
+        try:
+            self.wipe()
+            self._execute(["CREATE TEMPORARY TABLE probe AS SELECT 1", "FROM probe"])
+        except (HarnessError, QueryError) as error:
+            raise failures.start_failed(self.label, str(error), process.stderr) from None
+
+    def healthy(self) -> bool:
+        try:
+            self._execute(["SELECT 1"], timeout=60)
+        except (HarnessError, QueryError):
+            return False
+        return True
+
+    def wipe(self) -> None:
+        try:
+            self._ask({"op": "reopen"}, failures.OWN_SECONDS)
+        except QueryError as error:
+            raise HarnessError(f"{self.label} could not be wiped: {error}") from None
+        self.sandbox.remove(self.sandbox.workspace, self.sandbox.scratch)
+
+    def load(self, data: Dataset) -> list[str]:
+        from pytest_dataclaw.engines.rows import databases
+
+        if names := databases(data):
+            self._execute([f"CREATE SCHEMA IF NOT EXISTS {_quote(name)}" for name in names])
+        self.query(data.ddl, data.params, failures.OWN_SECONDS)
+        plan = self._prepared.find(data)
+        if plan is None:
+            plan = self._plan(data)
+            self._prepared.keep(data, plan)
+        for name, sql, rows in plan:
+            try:
+                self._execute([f"{sql} FROM dce_incoming"], incoming=rows)
+            except QueryError as error:
+                raise QueryError(f"loading {name}: {error}") from None
+        for script in data.scripts:
+            self.query(script, data.params, failures.OWN_SECONDS)
+        return []
+
+    def tables(self) -> list[str]:
+        return sorted(self._column(f"SELECT name FROM ({_RELATIONS})"))
+
+    def describe(self, table: str) -> Result:
+        this = f"({_RELATIONS}) WHERE name = '" + _plain(table).replace("'", "''") + "'"
+        self._execute([f"DESCRIBE {_quote(table)}"])
+        columns = self._rows(
+            'SELECT column_name AS "column", data_type AS type, is_nullable AS nullable, column_default AS "default", '
+            f"comment FROM duckdb_columns() WHERE table_oid IN (SELECT oid FROM {this}) ORDER BY column_index"
+        )
+        notes = self._column(
+            f"SELECT unnest([comment, definition]) FROM {this} UNION ALL SELECT constraint_text FROM "
+            f"duckdb_constraints() WHERE constraint_type <> 'NOT NULL' AND table_oid IN (SELECT oid FROM {this})"
+        )
+        return Result(columns, text="\n".join(filter(None, notes)))
+
+    def query(self, sql: str, params: Mapping[str, str], timeout: float) -> Result:
+        return self._execute(split(fill(sql, params), self.dialect), timeout, limit=base.MAX_QUERY_ROWS)
+
+    def run(self, program: Program, timeout: float) -> Result:
+        self.sandbox.remove(self.sandbox.workspace)
+        self.sandbox.put(self.sandbox.workspace, program.files)
+        return super().run(program, timeout)
+
+    def read(self, table: str) -> pa.Table | None:
+        from pytest_dataclaw.engines.rows import too_large
+
+        try:
+            result = self._execute([f"FROM {_quote(table)}"], limit=base.MAX_TABLE_ROWS)
+        except QueryError:
+            if _plain(table) in self.tables():
+                raise
+            return None
+        if result.truncated:
+            raise too_large(table)
+        return result.rows
+
+    def _plan(self, data: Dataset) -> _Plan:
+        from pytest_dataclaw.engines.rows import supplied, typed
+
+        # A foreign key can only name an older table, so the order of creation is an order in which rows load.
+        declared = self._column(f"SELECT name FROM ({_RELATIONS}) ORDER BY oid")
+        plan = []
+        for name in sorted(data.tables, key=lambda name: declared.index(name) if name in declared else -1):
+            if name not in declared:
+                plan.append((name, f"CREATE TABLE {_quote(name)} AS", typed(data, name, None)))
+            elif data.tables[name].num_rows:
+                rows = supplied(data, name, self._rows(f"FROM {_quote(name)} LIMIT 0").schema)
+                plan.append((name, f"INSERT INTO {_quote(name)} BY NAME", rows))
+        return plan
+
+    def _rows(self, sql: str) -> pa.Table:
+        return self._execute([sql]).rows
+
+    def _column(self, sql: str) -> list[str]:
+        return list(self._rows(sql).column(0).to_pylist())
+
+    def _execute(
+        self,
+        statements: list[str],
+        timeout: float = failures.OWN_SECONDS,
+        limit: int = base.MAX_TABLE_ROWS,
+        incoming: pa.Table | None = None,
+    ) -> Result:
+        import pyarrow as pa
+
+        sink = pa.BufferOutputStream()
+        if incoming is not None:
+            with pa.ipc.new_stream(sink, incoming.schema) as writer:
+                writer.write_table(incoming)
+        request = {"op": "execute", "statements": statements, "timeout": timeout, "limit": limit}
+        answer, body = self._ask(request, timeout, sink.getvalue().to_pybytes())
+        if "error" in answer:
+            message = failures.timed_out(timeout) if answer["late"] else answer["error"]
+            raise failures.statement_failed(statements, answer["index"], message)
+        return Result(pa.ipc.open_stream(body).read_all() if body else None, answer["truncated"], answer["text"])
+
+    def _ask(self, request: Mapping[str, object], timeout: float, body: bytes = b"") -> tuple[dict[str, Any], bytes]:
+        process = self._process
+        if process is None:
+            raise HarnessError(f"{self.label} is not running")
+        note = json.dumps(request).encode()
+        try:
+            process.write(_HEADER.pack(len(note), len(body)) + note + body)
+            sizes = _HEADER.unpack(self._receive(process, _HEADER.size, timeout + _GRACE_SECONDS))
+            note, body = (self._receive(process, size, failures.OWN_SECONDS) for size in sizes)
+        except (TimeoutError, EOFError) as error:
+            self._process = None
+            process.kill()
+            late = isinstance(error, TimeoutError)
+            raise QueryError(failures.timed_out(timeout) if late else failures.died(self.label)) from None
+        return json.loads(note), body
+
+    def _receive(self, process: Process, size: int, timeout: float) -> bytes:
+        while len(self._received) < size:
+            if not (data := process.read(timeout)):
+                raise EOFError
+            self._received += data
+        found = bytes(self._received[:size])
+        del self._received[:size]
+        return found
+
+
+def _plain(table: str) -> str:
+    return table.lower().removeprefix("main.")
+
+
+def _quote(table: str) -> str:
+    return ".".join('"' + part.replace('"', '""') + '"' for part in table.split(".", 1))
