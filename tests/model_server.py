@@ -46,6 +46,10 @@ class Fail:
     code: str = "scripted"
 
 
+class Cut:
+    """Begin an answer, and hang up half way through it."""
+
+
 class Hang:
     """Never answer."""
 
@@ -116,7 +120,7 @@ class ModelServer:
             if isinstance(step, Fail):
                 step.times -= 1
                 step = step if step.times >= 0 else step.then
-            if isinstance(step, Fail | Hang):
+            if isinstance(step, Fail | Cut | Hang):
                 return step, number, None
             if isinstance(step, Shell):
                 tool = next(name for name in SHELL_TOOLS if name in request.tools)
@@ -149,19 +153,26 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, Fail):
             error = {"type": "error", "error": {"type": step.code, "code": step.code, "message": step.message}}
             return step.status and self._send(step.status, "application/json", json.dumps(error))
+        if isinstance(step, Cut):
+            events = speak(Say("Half of"), number, body["model"], 10, 0, 1)
+            start = _stream(events[: len(events) // 2])
+            return self._send(200, "text/event-stream" if body.get("stream") else "application/json", start, missing=99)
         if not body.get("stream"):
             whole = {"completions": _whole_chat, "messages": _whole_message}[route]
             return self._send(200, "application/json", json.dumps(whole(step, number, body["model"], *tokens)))
-        events = speak(step, number, body["model"], *tokens)
-        lines = [(f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events]
-        return self._send(200, "text/event-stream", "".join(lines) + ("data: [DONE]\n\n" if speak is _chat else ""))
+        text = _stream(speak(step, number, body["model"], *tokens)) + ("data: [DONE]\n\n" if speak is _chat else "")
+        return self._send(200, "text/event-stream", text)
 
-    def _send(self, status, content_type, text):
+    def _send(self, status, content_type, text, missing=0):
         self.send_response(status)
         self.send_header("Content-Type", content_type)
-        self.send_header("Content-Length", str(len(text.encode())))
+        self.send_header("Content-Length", str(len(text.encode()) + missing))
         self.end_headers()
         self.wfile.write(text.encode())
+
+
+def _stream(events):
+    return "".join((f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events)
 
 
 def _responses(step, number, model, fresh, cached, output):

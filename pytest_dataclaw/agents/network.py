@@ -16,6 +16,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import SplitResult, unquote, urlsplit
+from weakref import WeakSet
 
 from pytest_dataclaw.errors import SetupError
 from pytest_dataclaw.sandbox import Sandbox
@@ -119,7 +120,8 @@ class Network:
         """Why the latest connection to the model could not be made."""
         self._environ = settings.environ
         self._refused: dict[str, None] = {}
-        self._open: set[socket.socket] = set()
+        self._to_model: WeakSet[socket.socket] = WeakSet()
+        self._cut_off = False
         self._model = Address.of(model_url) if model_url else None
         allowed = allowed_addresses(settings)
         self._routes = {address: address for address in allowed}
@@ -147,9 +149,12 @@ class Network:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Hang up, so that no model goes on writing for an agent that was stopped."""
-        self._routes = {}
-        for connection in list(self._open):
+        self.cut_off_model()
+
+    def cut_off_model(self) -> None:
+        """Hang up for good, so that no model goes on writing for an agent that is past its limit."""
+        self._cut_off = True
+        for connection in list(self._to_model):
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
 
@@ -158,7 +163,7 @@ class Network:
 
         def forward(client: socket.socket) -> None:
             with client, suppress(OSError), self._dial(model, model) as server:
-                self._relay(client, server)
+                _relay(client, server)
 
         inside = Address("localhost" if model.host == "localhost" else "127.0.0.1", sandbox.listen(forward))
         self._routes[inside] = model
@@ -191,7 +196,7 @@ class Network:
                 if not status.startswith("2"):
                     return self._unreachable(address, f"this machine's HTTPS_PROXY answered {status}", client)
             client.sendall(_head("HTTP/1.1 200 Connection established"))
-            return self._relay(client, server)
+            return _relay(client, server)
 
     def _pass_on(
         self, client: socket.socket, address: Address, method: str, url: SplitResult, version: str, lines: list[str]
@@ -207,12 +212,12 @@ class Network:
         with self._dial(address, Address.of(proxy) if proxy else address, client) as server:
             if not proxy:
                 server.sendall(_head(f"{method} {path} {version}", *kept))
-                return self._relay(client, server)
+                return _relay(client, server)
             # An outer proxy would take a second request to any host, so it gets this one's body and no more.
             kept = [line for line in kept if not line.lower().startswith("content-length")]
             request = f"{method} http://{address}{path} {version}"
             server.sendall(_head(request, *kept, f"Content-Length: {length}", *_login(proxy)))
-            return self._relay(client, server, upload_bytes=int(length))
+            return _relay(client, server, upload_bytes=int(length))
 
     def _dial(self, address: Address, hop: Address, client: socket.socket | None = None) -> socket.socket:
         try:
@@ -223,6 +228,10 @@ class Network:
         server.settimeout(None)
         if address == self._model:
             self.model_error = None
+            self._to_model.add(server)
+            if self._cut_off:
+                server.close()
+                raise ConnectionAbortedError
         return server
 
     def _unreachable(self, address: Address, cause: str, client: socket.socket | None) -> None:
@@ -231,13 +240,12 @@ class Network:
         if client:
             _answer(client, "502 Bad Gateway", f"Cannot reach {address}.")
 
-    def _relay(self, client: socket.socket, server: socket.socket, upload_bytes: int | None = None) -> None:
-        self._open.add(server)
-        threading.Thread(target=_copy, args=(client, server, upload_bytes), daemon=True).start()
-        _copy(server, client)
-        self._open.discard(server)
-        with suppress(OSError):
-            client.shutdown(socket.SHUT_RD)
+
+def _relay(client: socket.socket, server: socket.socket, upload_bytes: int | None = None) -> None:
+    threading.Thread(target=_copy, args=(client, server, upload_bytes), daemon=True).start()
+    _copy(server, client)
+    with suppress(OSError):
+        client.shutdown(socket.SHUT_RD)
 
 
 def _copy(source: socket.socket, sink: socket.socket, limit: int | None = None) -> None:

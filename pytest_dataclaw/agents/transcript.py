@@ -44,6 +44,8 @@ class Transcript:
     """How the agent itself says that it ended."""
     error: ModelError | None = None
     """The failure of its latest request, if that failed."""
+    side_errors: list[ModelError] = field(default_factory=list)
+    """Failed requests of its subagents, after which it went on without their work."""
     total: Usage | None = None
     """Its own sum, where that covers requests that it showed no turn for."""
 

@@ -1,0 +1,131 @@
+"""What the makers' programs have in common: each runs in the sandbox with an empty home, and prints JSON events."""
+
+import re
+import warnings
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+from pytest_dataclaw.agents.base import Agent, Fault, Job, Outcome
+from pytest_dataclaw.agents.credentials import Endpoint, Provider, find_endpoint, request_retries, secrets_in
+from pytest_dataclaw.agents.faults import ModelError, fault_of, silence
+from pytest_dataclaw.agents.installs import Install, Wheel, find_installs
+from pytest_dataclaw.agents.network import Network, check_network
+from pytest_dataclaw.agents.transcript import Transcript, read_object
+from pytest_dataclaw.errors import SetupError
+from pytest_dataclaw.sandbox import Files, Finished, Runtime, Spec
+
+VERSION_SECONDS = 300
+
+Event = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Launch:
+    arguments: Sequence[str]
+    env: dict[str, str]
+    home: Files = field(default_factory=dict)
+
+
+class Program(Agent):
+    command: ClassVar[str]
+    """Its name on PATH."""
+    wheel: ClassVar[Wheel]
+    providers: ClassVar[tuple[Provider, ...]]
+
+    _install: Install | None = None
+    _version: str | None = None
+
+    @abstractmethod
+    def launch(self, job: Job, url: str) -> Launch:
+        """How to start it, for a model at `url`. The prompt comes on standard input."""
+
+    @abstractmethod
+    def read(self, job: Job, events: list[Event]) -> Transcript:
+        """What it did, from the events that it printed before it ended or was stopped."""
+
+    def limit_turns(self, job: Job, network: Network, turns: int) -> None:
+        """Called before the start, for a program that has no option of its own for this."""
+
+    @cached_property
+    def endpoint(self) -> Endpoint:
+        return find_endpoint(self.settings, self.model, self.providers)
+
+    def prepare(self, runtime: Runtime) -> None:
+        check_network(self.settings, self.endpoint.url)
+        request_retries(self.settings)
+        self.spec(runtime)
+
+    def spec(self, runtime: Runtime) -> Spec:
+        plain = super().spec(runtime)
+        self._install = self._install or self._find(runtime, plain)
+        return replace(plain, programs=self._install.folders)
+
+    def secrets(self) -> Sequence[str]:
+        return secrets_in(self.settings)
+
+    def work(self, job: Job) -> Outcome:
+        assert self._install, "the sandbox was started from spec()"
+        with Network(job.sandbox, self.settings, self.endpoint.url) as network:
+            launch = self.launch(job, network.model_url or self.endpoint.url)
+            # A login shell resets PATH, and with it would lose claw and Python.
+            job.sandbox.put(job.sandbox.home, {".bash_profile": b'export PATH="$DCE_PATH"\n', **launch.home})
+            env = {"SHELL": "/bin/bash", **job.env, **network.env, **launch.env}
+            env["DCE_PATH"] = env.get("PATH", job.sandbox.path)
+            if self.settings.max_turns:
+                self.limit_turns(job, network, self.settings.max_turns)
+            argv = [*self._install.argv(job.sandbox), *launch.arguments]
+            finished = job.sandbox.run(argv, stdin=job.prompt.encode(), env=env, timeout=job.timeout)
+        job.sandbox.stop_processes()
+        transcript = self.read(job, events_in(finished.stdout))
+        if transcript.error and network.model_error:
+            transcript.error = ModelError(None, network.model_error)
+
+        ending = transcript.ending or ("timeout" if finished.timed_out else "crashed")
+        fault = self._fault(transcript, finished, job, network.model_error)
+        log = finished.stdout + finished.stderr
+        return Outcome(ending, transcript.usage, transcript.steps(), log, self._version, fault, network.refused)
+
+    def _fault(self, transcript: Transcript, finished: Finished, job: Job, unreachable: str | None) -> Fault | None:
+        answered = bool(transcript.turns)
+        for error in filter(None, [transcript.error, *transcript.side_errors]):
+            if fault := fault_of(error, answered=answered):
+                return fault
+        if unreachable and transcript.ending is None:
+            return fault_of(ModelError(None, unreachable), answered=answered)
+        if answered:
+            return None
+        if finished.timed_out:
+            return silence(job.timeout)
+        cure = " Check --dce-agent-args." if self.settings.agent_args else ""
+        return Fault(f"{self.name} ended before the model had answered ({_last_words(finished)}).{cure}")
+
+    def _find(self, runtime: Runtime, plain: Spec) -> Install:
+        problems: list[str] = []
+        for install in find_installs(self.command, self.wheel, runtime, self.settings.environ.get("PATH", "")):
+            with runtime.start(replace(plain, programs=install.folders)) as sandbox:
+                finished = sandbox.run([*install.argv(sandbox), "--version"], timeout=VERSION_SECONDS)
+            if finished.code == 0 and (version := re.search(rb"\d+\.\d+[\w.+-]*", finished.stdout)):
+                for problem in problems:
+                    warnings.warn(f"{problem}; using {install.origin}", stacklevel=1)
+                self._version = version[0].decode()
+                return install
+            problems.append(f"{install.origin} does not run in the sandbox ({_last_words(finished)})")
+        cause = "; ".join(problems) or f"`{self.command}` is not on PATH"
+        cure = f"Install it with: pip install 'pytest-dataclaw[{self.name}]'"
+        if runtime.name == "docker":
+            cure = "--dce-agent-image must be a Linux image with glibc and bash."
+        raise SetupError(f"--agent {self.name}: {cause}. {cure}")
+
+
+def events_in(output: bytes) -> list[Event]:
+    """A line that is no JSON object, such as one cut short by a kill, is left out."""
+    return [event for line in output.split(b"\n") if (event := read_object(line))]
+
+
+def _last_words(finished: Finished) -> str:
+    said = (finished.stderr.strip() or finished.stdout.strip()).decode(errors="replace")
+    lines = [line for line in said.splitlines() if len(line) < 500]
+    return f"exit code {finished.code}: {' '.join(lines[-8:])}"
