@@ -1,0 +1,137 @@
+"""The MySQL server: how it starts, who may do what in it, and how it is emptied.
+
+Root only kills and drops. Everything that can run a task's or an agent's code, even reading a view, uses an account
+whose rights end at databases, so whatever it makes goes with them.
+"""
+
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import pymysql
+from pymysql.constants import CLIENT, FIELD_TYPE
+from pymysql.converters import conversions, convert_time
+
+from pytest_dataclaw.engines import failures
+from pytest_dataclaw.sandbox import Sandbox
+
+DEFAULT_DATABASE = "dataclaw"
+SYSTEM_DATABASES = ("information_schema", "mysql", "performance_schema", "sys")
+
+Account = Literal["root", "harness", "agent"]
+
+_RIGHTS = (
+    "SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, REFERENCES, INDEX, ALTER, CREATE TEMPORARY TABLES, LOCK TABLES, "
+    "EXECUTE, CREATE VIEW, SHOW VIEW, CREATE ROUTINE, ALTER ROUTINE, TRIGGER"
+)
+_OPTIONS = """
+    --user=root --bind-address=127.0.0.1 --skip-name-resolve --mysqlx=OFF --skip-log-bin --performance-schema=OFF
+    --character-set-server=utf8mb4 --default-time-zone=+00:00 --lower-case-table-names=1 --max-allowed-packet=256M
+    --secure-file-priv=NULL --local-infile=OFF --event-scheduler=DISABLED --partial-revokes=ON
+    --tls-version= --auto-generate-certs=OFF --sha256-password-auto-generate-rsa-keys=OFF
+    --information-schema-stats-expiry=0 --temptable-max-ram=256M
+    --innodb-use-native-aio=OFF --innodb-flush-method=nosync --innodb-doublewrite=OFF --innodb-redo-log-capacity=16M
+    --innodb-flush-log-at-trx-commit=0 --innodb-log-writer-threads=OFF --innodb-stats-persistent=OFF
+    --innodb-read-io-threads=1 --innodb-write-io-threads=1 --innodb-buffer-pool-dump-at-shutdown=OFF
+"""
+
+
+class Server:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.port = sandbox.free_port()
+        self._host_port = sandbox.connect(self.port)
+        self._passwords = {account: secrets.token_hex(16) for account in ("root", "harness", "agent")}
+        self._lent = False
+
+        prefix, folder = sandbox.prefix("mysql"), sandbox.scratch
+        argv = [f"{prefix}/bin/mysqld", "--no-defaults", f"--basedir={prefix}", f"--datadir={folder}/data"]
+        argv += [*_OPTIONS.split(), f"--port={self.port}", "--socket=", f"--tmpdir={sandbox.temporary}"]
+        source = Path(__file__).with_name("zones.py").read_text(encoding="utf-8")
+        step = sandbox.run([sandbox.python, "-I", "-c", source], timeout=failures.START_SECONDS)
+        if step.code == 0:
+            sandbox.put(folder, {"first.sql": step.stdout + self._accounts().encode()})
+            first = ["--initialize-insecure", f"--init-file={folder}/first.sql"]
+            step = sandbox.run([*argv, *first], timeout=failures.START_SECONDS)
+            sandbox.remove(f"{folder}/first.sql")
+        if step.code:
+            what = "ran out of time" if step.timed_out else f"ended with code {step.code}"
+            raise failures.start_failed("MySQL", f"preparing its data folder {what}", step.stderr)
+
+        self.process = sandbox.spawn(argv)
+        failures.wait_until_ready("MySQL", self.process, lambda: self.connect("root").close(), (pymysql.Error,))
+        with self.connect("root") as root:
+            root.query("ALTER INSTANCE DISABLE INNODB REDO_LOG")
+        self.empty()
+
+    def connect(self, account: Account, timeout: float = failures.OWN_SECONDS) -> "pymysql.Connection[Any]":
+        return pymysql.connect(
+            host="127.0.0.1",
+            port=self._host_port,
+            user=account,
+            password=self._passwords[account],
+            charset="utf8mb4",
+            autocommit=True,
+            ssl_disabled=True,
+            connect_timeout=60,
+            read_timeout=timeout,
+            max_allowed_packet=256 << 20,
+            client_flag=CLIENT.MULTI_STATEMENTS,
+            conv={**conversions, FIELD_TYPE.TIME: convert_time},
+        )
+
+    def lend(self) -> str:
+        """The agent's account as a URL, with `{port}` to fill in."""
+        self._lent = True
+        return f"mysql://agent:{self._passwords['agent']}@127.0.0.1:{{port}}/{DEFAULT_DATABASE}"
+
+    def answers(self) -> bool:
+        try:
+            self.connect("root", timeout=60).close()
+        except pymysql.Error:
+            return False
+        return True
+
+    def kill(self, what: Literal["CONNECTION", "QUERY"], thread: int) -> None:
+        with suppress(pymysql.Error), self.connect("root") as connection:
+            connection.query(f"KILL {what} {thread}")
+
+    def empty(self) -> None:
+        with self.connect("root") as root:
+            self._empty(partial(_fetch, root))
+
+    def _empty(self, as_root: Callable[[str], list[Any]]) -> None:
+        others = "SELECT id FROM information_schema.processlist WHERE user = 'agent' OR user = 'harness'"
+        while threads := as_root(others):
+            for (thread,) in threads:
+                with suppress(pymysql.OperationalError):
+                    as_root(f"KILL {thread}")
+            as_root("DO sleep(0.01)")
+        # A prepared transaction outlives its connection, and its locks would hold up the drops for ever.
+        for form, length, _, xid in as_root("XA RECOVER CONVERT XID"):
+            with suppress(pymysql.OperationalError):  # Raised after the rollback, if it had changed nothing.
+                as_root(f"XA ROLLBACK X'{xid[2 : 2 + 2 * length]}', X'{xid[2 + 2 * length :]}', {form}")
+        as_root("SET foreign_key_checks = 0")
+        for (name,) in as_root("SHOW DATABASES"):
+            if name not in SYSTEM_DATABASES:
+                as_root("DROP DATABASE `" + name.replace("`", "``") + "`")
+        as_root(f"CREATE DATABASE {DEFAULT_DATABASE}")
+        if self._lent:
+            self._passwords["agent"], self._lent = secrets.token_hex(16), False
+            as_root(f"ALTER USER agent IDENTIFIED BY '{self._passwords['agent']}'")
+
+    def _accounts(self) -> str:
+        lines = ["DROP USER root@localhost"]
+        for account, password in self._passwords.items():
+            lines.append(f"CREATE USER {account} IDENTIFIED BY '{password}' PASSWORD REQUIRE CURRENT")
+        lines += ["GRANT ALL ON *.* TO root", f"GRANT {_RIGHTS} ON *.* TO harness, agent"]
+        lines += [f"REVOKE {_RIGHTS} ON {name}.* FROM harness, agent" for name in SYSTEM_DATABASES[1:]]
+        return "".join(f"{line};\n" for line in lines)
+
+
+def _fetch(connection: "pymysql.Connection[Any]", sql: str) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql)
+        return list(cursor.fetchall())

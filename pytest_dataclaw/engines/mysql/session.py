@@ -1,0 +1,150 @@
+"""One connection to MySQL, which is killed at its time limit and fetches a bounded number of rows."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, Self
+
+import pyarrow as pa
+import pymysql
+from pymysql.constants import CR, ER, FIELD_TYPE
+from pymysql.cursors import SSCursor
+
+from pytest_dataclaw.engines import base, failures
+from pytest_dataclaw.engines.base import Result
+from pytest_dataclaw.engines.mysql.server import DEFAULT_DATABASE, Account, Server
+from pytest_dataclaw.engines.rows import to_arrow
+from pytest_dataclaw.errors import HarnessError
+
+_GRACE_SECONDS = 20
+_MOST_BYTES = 512 << 20
+_TYPES = {
+    getattr(FIELD_TYPE, name): kind
+    for names, kind in [
+        ("TINY SHORT INT24 LONG LONGLONG YEAR BIT", pa.int64()),
+        ("FLOAT DOUBLE", pa.float64()),
+        ("DATE", pa.date32()),
+        ("DATETIME TIMESTAMP", pa.timestamp("us")),
+        ("TIME", pa.time64("us")),
+    ]
+    for name in names.split()
+}
+
+
+class Session:
+    def __init__(self, server: Server, account: Account, timeout: float = failures.OWN_SECONDS) -> None:
+        self._server = server
+        self._timeout = timeout
+        self._late = False
+        try:
+            self._connection = server.connect(account, timeout + _GRACE_SECONDS)
+        except pymysql.Error as error:
+            raise HarnessError(f"MySQL takes no connection: {error}") from None
+        with suppress(pymysql.Error):  # The agent may have dropped it.
+            self._connection.select_db(DEFAULT_DATABASE)
+        self._thread = self._connection.thread_id()
+        self._timer = threading.Timer(timeout, self._expire)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+        with suppress(pymysql.Error):
+            self._connection.close()
+
+    def literal(self, value: object) -> str:
+        return str(self._connection.escape(value))
+
+    def fetch(self, sql: str) -> list[tuple[Any, ...]]:
+        """The rows of one of the harness's own small queries."""
+        try:
+            with self._connection.cursor() as cursor:
+                cursor.execute(sql)
+                return list(cursor.fetchall())
+        except pymysql.Error as error:
+            raise base.QueryError(self._explain(error)) from None
+
+    def execute(self, statements: Sequence[str], limit: int = base.MAX_QUERY_ROWS) -> Result:
+        rows, truncated, notes = None, False, []
+        cursor = self._connection.cursor(SSCursor)
+        for index, statement in enumerate(statements):
+            try:
+                cursor.execute(statement)
+                notes = [f"{cursor.rowcount} rows affected"] if not cursor.description and cursor.rowcount > 0 else []
+                while True:
+                    if cursor.description:
+                        rows, truncated = _fetch(cursor, limit)
+                        # Killing a procedure would skip the rest of its work, so its surplus rows are read and dropped.
+                        if truncated and statement[:4].upper() != "CALL":
+                            self._abandon(cursor)
+                            break
+                        while cursor.fetchmany(1000):
+                            pass
+                    if not cursor.nextset():
+                        break
+                if index == len(statements) - 1 and cursor.warning_count:
+                    notes += [f"{level} {code}: {text}" for level, code, text in self.fetch("SHOW WARNINGS LIMIT 5")]
+            except (pymysql.Error, UnicodeError) as error:
+                _forget_rows(cursor)
+                raise failures.statement_failed(statements, index, self._explain(error)) from None
+        return Result(rows, truncated, "\n".join(notes))
+
+    def _abandon(self, cursor: SSCursor) -> None:
+        self._server.kill("QUERY", self._thread)
+        try:
+            while cursor.fetchmany(1000):
+                pass
+        except pymysql.OperationalError as error:
+            if error.args[0] != ER.QUERY_INTERRUPTED:
+                raise
+
+    def _expire(self) -> None:
+        self._late = True
+        self._server.kill("CONNECTION", self._thread)
+
+    def _explain(self, error: Exception) -> str:
+        if self._late:
+            return failures.timed_out(self._timeout)
+        match error.args:
+            case (CR.CR_SERVER_LOST | CR.CR_SERVER_GONE_ERROR, _) if self._server.process.wait(2) is not None:
+                return failures.died("MySQL")
+            case (int(code), message):
+                return f"ERROR {code}: {message}"
+        return str(error)
+
+
+def _forget_rows(cursor: Any) -> None:
+    """Else PyMySQL, as it collects the cursor, reads the rest of the rows from a connection that is gone."""
+    for result in (cursor._result, cursor.connection._result):
+        if result is not None:
+            result.unbuffered_active = result.has_next = False
+
+
+def _fetch(cursor: SSCursor, limit: int) -> tuple[pa.Table, bool]:
+    rows: list[tuple[Any, ...]] = []
+    size = 0
+    while len(rows) <= limit and size <= _MOST_BYTES and (row := cursor.fetchone()) is not None:
+        rows.append(row)
+        size += sum(len(value) for value in row if isinstance(value, str | bytes))
+    truncated = len(rows) > limit or size > _MOST_BYTES
+    del rows[limit:]
+    columns: Sequence[Any] = cursor.description or ()
+    if bits := {position for position, column in enumerate(columns) if column[1] == FIELD_TYPE.BIT}:
+        rows = [tuple(int.from_bytes(v) if i in bits and v else v for i, v in enumerate(row)) for row in rows]
+    types = [_type(column, position, rows) for position, column in enumerate(columns)]
+    return to_arrow([column[0] for column in columns], rows, types), truncated
+
+
+def _type(column: Any, position: int, rows: list[tuple[Any, ...]]) -> pa.DataType:
+    code, scale = column[1], column[5]
+    if code == FIELD_TYPE.NEWDECIMAL:
+        return pa.decimal128(38, min(scale, 38))
+    if code == FIELD_TYPE.LONGLONG and any((row[position] or 0) >= 2**63 for row in rows):
+        return pa.uint64()
+    if code in _TYPES:
+        return _TYPES[code]
+    first = next((row[position] for row in rows if row[position] is not None), None)
+    return pa.binary() if isinstance(first, bytes) else pa.string()

@@ -1,0 +1,75 @@
+"""The folder that holds both the metastore and the rows. Looking at it, or replacing it, is far cheaper than a query.
+
+A schema is a folder and a hidden file beside it; a table is a folder in that, with `.trinoSchema` in it.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from pytest_dataclaw.engines.trino.server import DEFAULT_SCHEMA, Server
+from pytest_dataclaw.engines.trino.session import Session
+from pytest_dataclaw.errors import HarnessError
+from pytest_dataclaw.sandbox import Files, Sandbox
+
+_DECLARATION = ".trinoSchema"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    files: Files
+    schemas: tuple[str, ...]
+
+
+class Warehouse:
+    def __init__(self, sandbox: Sandbox, server: Server) -> None:
+        self._sandbox = sandbox
+        self._server = server
+        self._root = server.warehouse
+
+    def tables(self) -> list[str]:
+        found = (path.split("/") for path in self._find("-mindepth", "3", "-maxdepth", "3", "-name", _DECLARATION))
+        return sorted(name if schema == DEFAULT_SCHEMA else f"{schema}.{name}" for schema, name, _ in found)
+
+    def declaration(self, table: str) -> bytes:
+        """What the metastore knows of a table or view, as JSON. Empty if there is none."""
+        return self._sandbox.run(["cat", f"{self._folder(table)}/{_DECLARATION}"]).stdout
+
+    def is_table(self, table: str) -> bool:
+        return bool(json.loads(self.declaration(table) or "{}").get("tableType") == "MANAGED_TABLE")
+
+    def stamp(self, table: str) -> str | None:
+        if not self.is_table(table):
+            return None
+        listing = self._sandbox.run(["find", self._folder(table), "-type", "f", "-printf", r"%P %s %T@\n"])
+        return None if listing.code else hashlib.sha256(b"".join(sorted(listing.stdout.splitlines()))).hexdigest()
+
+    def add(self, table: str, files: Files) -> None:
+        self._sandbox.put(self._folder(table), files)
+
+    def snapshot(self) -> Snapshot | None:
+        """None if it is too large to keep."""
+        files = self._sandbox.get(self._root, limit=32 << 20)
+        if len(files) != len(self._find("-type", "f")):
+            return None
+        return Snapshot(files, tuple(self._find("-mindepth", "1", "-maxdepth", "1", "-type", "d")))
+
+    def replace(self, snapshot: Snapshot, session: Session) -> None:
+        self._sandbox.remove(self._sandbox.workspace)
+        self._sandbox.put(self._root, {})
+        # The metastore lists tables from a cache, which only a change made through Trino empties.
+        session.execute(["CREATE SCHEMA dce_refresh"])
+        self._sandbox.remove(self._root)
+        self._sandbox.put(self._root, snapshot.files)
+        for schema in snapshot.schemas:
+            self._sandbox.put(f"{self._root}/{schema}", {})
+
+    def _folder(self, table: str) -> str:
+        schema, _, name = table.lower().rpartition(".")
+        return f"{self._root}/{schema or DEFAULT_SCHEMA}/{name}"
+
+    def _find(self, *tests: str) -> list[str]:
+        found = self._sandbox.run(["find", ".", *tests, "-print0"], cwd=self._root)
+        if found.code:
+            raise HarnessError(f"Trino's tables could not be listed: {found.stderr.decode(errors='replace').strip()}")
+        return [path.removeprefix("./") for path in found.stdout.decode(errors="replace").split("\0") if path]
