@@ -1,0 +1,182 @@
+"""The metastore: what it holds, whether a table changed, and going back to what was loaded."""
+
+import hashlib
+import os
+import re
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .jvm import Java, Jvm, strings
+
+_VOLATILE = re.compile(r"^(?:Statistics|Created Time|Last Access):.*\n|transient_lastDdlTime=\d+", re.M)
+_LOCATION = re.compile(r"^\s*Location: (.*)$", re.M)
+
+
+@dataclass
+class State:
+    """A table at one moment."""
+
+    table: Java
+    definition: str
+    folder: Path | None
+    """None unless all its rows are files under that folder of the warehouse."""
+    partitions: list[str] = field(default_factory=list)
+    files: list[tuple[str, int, int, int]] = field(default_factory=list)
+
+    @property
+    def stamp(self) -> str:
+        return hashlib.sha256(ascii((self.definition, self.partitions, self.files)).encode()).hexdigest()
+
+
+class Catalog:
+    def __init__(self, jvm: Jvm, spark: Java, warehouse: Path, copies: Path) -> None:
+        self._jvm = jvm
+        self._store = spark.sharedState().externalCatalog().unwrapped()
+        self._default = self._store.getDatabase("default")
+        self._warehouse = warehouse
+        self._copies = copies
+        self._saved: dict[str, State] = {}
+        self._partitions: dict[str, Java] = {}
+        self._databases: list[str] = []
+        self._functions: set[tuple[str, str]] = set()
+
+    def databases(self) -> list[str]:
+        return strings(self._store.listDatabases())
+
+    def tables(self, databases: list[str] | None = None) -> list[str]:
+        """As `db.table`."""
+        return [f"{db}.{name}" for db in databases or self.databases() for name in strings(self._store.listTables(db))]
+
+    def find(self, name: str) -> Java | None:
+        database, table = _parts(name)
+        if not re.fullmatch(r"\w+\.\w+", f"{database}.{table}", re.A) or not self._store.tableExists(database, table):
+            return None
+        return self._store.getTable(database, table)
+
+    def layout(self, name: str) -> dict[str, object] | None:
+        """What it takes to describe a table, or to write its files."""
+        if (table := self.find(name)) is None:
+            return None
+        storage = table.storage()
+        return {
+            "kind": table.tableType().name(),
+            "schema": table.schema().json(),
+            "partitions": strings(table.partitionColumnNames()),
+            "provider": table.provider().toList().mkString(),
+            "serde": storage.serde().toList().mkString(),
+            "options": dict(
+                zip(
+                    strings(storage.properties().keysIterator()),
+                    strings(storage.properties().valuesIterator()),
+                    strict=False,
+                )
+            ),
+            "buckets": table.bucketSpec().toList().mkString(),
+            "comment": table.comment().toList().mkString(),
+            "view": table.viewText().toList().mkString(),
+            "folder": str(self._folder(table) or ""),
+        }
+
+    def partitions(self, name: str) -> list[str]:
+        table = self.find(name)
+        return self._partition_names(name, table) if table else []
+
+    def stamp(self, name: str) -> str | None:
+        if (table := self.find(name)) is None:
+            return None
+        state = self._state(name, table)
+        if state.folder and state.partitions:
+            listing = self._store.listPartitions(*_parts(name), self._jvm.none).mkString("\n")
+            if not all(place.startswith(f"file:{state.folder}/") for place in _LOCATION.findall(listing)):
+                return None
+            state.partitions += _LOCATION.findall(listing)
+        return state.stamp if state.folder else None
+
+    def save(self) -> None:
+        self._databases = self.databases()
+        self._functions = self._list_functions(self._databases)
+        for name in self.tables(self._databases):
+            state = self._saved[name] = self._state(name, self._store.getTable(*_parts(name)))
+            if state.partitions:
+                self._partitions[name] = self._store.listPartitions(*_parts(name), self._jvm.none)
+            if state.folder and state.folder.is_dir():
+                shutil.copytree(state.folder, self._copies / name)
+
+    def restore(self) -> bool:
+        """Go back to `save`, touching only what differs. False if that takes a wipe and a new load."""
+        databases = self.databases()
+        if not set(self._databases) <= set(databases) or self._list_functions(databases) != self._functions:
+            return False
+        for database in set(databases) - set(self._databases):
+            self._store.dropDatabase(database, True, True)
+        present = set(self.tables(self._databases))
+        for name in present - set(self._saved):
+            self._store.dropTable(*_parts(name), True, True)
+        for name, saved in self._saved.items():
+            now = self._state(name, self._store.getTable(*_parts(name))) if name in present else None
+            if now is None or now.stamp != saved.stamp:
+                if saved.folder is None and saved.table.viewText().isEmpty():
+                    return False
+                self._put_back(name, saved, now)
+        return True
+
+    def clear(self) -> None:
+        self._saved, self._partitions, self._databases = {}, {}, []
+        for database in self.databases():
+            if database != "default":
+                self._store.dropDatabase(database, True, True)
+        for name in self.tables(["default"]):
+            self._store.dropTable(*_parts(name), True, True)
+        for database, function in self._list_functions(["default"]):
+            self._store.dropFunction(database, function)
+        if not self._store.getDatabase("default").equals(self._default):
+            self._store.alterDatabase(self._default)
+
+    def _put_back(self, name: str, saved: State, now: State | None) -> None:
+        parts = _parts(name)
+        if now and now.definition != saved.definition:
+            self._store.dropTable(*parts, True, True)
+            now = None
+        if now is None:
+            self._store.createTable(saved.table, False)
+        partitions = set(now.partitions if now else ())
+        if surplus := partitions - set(saved.partitions):
+            parse = self._jvm.static("org.apache.spark.sql.execution.datasources.PartitioningUtils.parsePathFragment")
+            self._store.dropPartitions(*parts, self._jvm.sequence([parse(one) for one in surplus]), True, True, False)
+        if set(saved.partitions) - partitions:
+            self._store.createPartitions(*parts, self._partitions[name], True)
+        if saved.folder:
+            shutil.rmtree(saved.folder, ignore_errors=True)
+            if (self._copies / name).is_dir():
+                shutil.copytree(self._copies / name, saved.folder)
+            saved.files = _listing(saved.folder)
+
+    def _state(self, name: str, table: Java) -> State:
+        definition = _VOLATILE.sub("", table.toString()) + table.schema().json()
+        folder = self._folder(table)
+        return State(table, definition, folder, self._partition_names(name, table), _listing(folder) if folder else [])
+
+    def _partition_names(self, name: str, table: Java) -> list[str]:
+        if table.partitionColumnNames().isEmpty():
+            return []
+        return strings(self._store.listPartitionNames(*_parts(name), self._jvm.none))
+
+    def _folder(self, table: Java) -> Path | None:
+        location = table.storage().locationUri()
+        folder = Path(os.path.realpath(location.get().getPath() or "/")) if location.isDefined() else None
+        return folder if folder and self._warehouse in folder.parents else None
+
+    def _list_functions(self, databases: list[str]) -> set[tuple[str, str]]:
+        return {(db, name) for db in databases for name in strings(self._store.listFunctions(db, "*"))}
+
+
+def _parts(name: str) -> tuple[str, str]:
+    database, _, table = name.lower().rpartition(".")
+    return database or "default", table
+
+
+def _listing(folder: Path) -> list[tuple[str, int, int, int]]:
+    """No program can set a file's time of change back."""
+    found = ((path, path.stat()) for path in folder.rglob("*") if path.is_file())
+    return sorted((str(path), status.st_ino, status.st_size, status.st_ctime_ns) for path, status in found)

@@ -1,0 +1,126 @@
+"""The process that owns the JVM. It reads one JSON request a line, and answers each with one line."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from py4j.protocol import Py4JJavaError
+
+from . import files
+from .application import Application
+from .catalog import Catalog
+from .jvm import Java, Jvm, each
+
+_AS_TEXT = ("interval", '"udt"')
+
+
+class Resident:
+    """Each public method is a request of the host."""
+
+    def start(self, options: list[str], root: str, writable: list[str], hive: bool) -> int:
+        self._root = Path(root)
+        self._writable = [*writable, *(["/dev/shm"] if os.getppid() == 1 else [])]
+        self._jvm = Jvm(options, self._root / "classes")
+        self._application = Application(self._jvm)
+        self._catalog = Catalog(self._jvm, self._application.spark, self._root / "warehouse", self._root / "loaded")
+        self._session: Java = None
+        self._own = self._application.spark.newSession()
+        if hive:
+            self._application.serve_hive()
+        return self._jvm.process.pid
+
+    def ready(self, keep: list[str]) -> None:
+        self._application.remember()
+        self._kept = {*keep, str(self._root / "out"), *files.folders_under([str(self._root / "local")])}
+        self._kept |= {str(self._root / name) for name in ("", "classes", "warehouse")}
+
+    def load(self) -> float:
+        """The share of the heap that was in use after the last full collection."""
+        if self._application.spark.sparkContext().isStopped():
+            return 1.0
+        pools = self._jvm.static("java.lang.management.ManagementFactory.getMemoryPoolMXBeans")()
+        old = next(pool for pool in pools if pool.getName() == "Tenured Gen").getCollectionUsage()
+        return float(old.getUsed() / old.getMax())
+
+    def begin(self, seconds: float, gateway: bool) -> tuple[int, str] | None:
+        self._application.limit(seconds)
+        return self._application.open_gateway() if gateway else None
+
+    def end(self, patience: float, tidy: bool = True) -> bool:
+        self._session = None
+        if not self._application.settle(patience):
+            return False
+        if tidy:
+            self._application.end_run()
+            files.empty(self._application.added_files)
+        return True
+
+    def open(self, settings: dict[str, str]) -> None:
+        self._session = self._application.new_session()
+        for key, value in settings.items():
+            self._session.conf().set(key, value)
+
+    def sql(self, statement: str, most: int) -> list[str] | None:
+        """Run a statement in the open session. If it gives rows, export them and return the names of the columns."""
+        frame = self._session.sql(statement)
+        return self._export(frame, most) if most and not frame.schema().isEmpty() else None
+
+    def read(self, name: str, quoted: str, most: int) -> list[str] | None:
+        if self._catalog.find(name) is None:
+            return None
+        self._jvm.static("org.apache.spark.sql.SparkSession.setActiveSession")(self._own)
+        return self._export(self._own.table(quoted), most)
+
+    def catalog(self, method: str, arguments: list[str]) -> object:
+        return getattr(self._catalog, method)(*arguments)
+
+    def clear(self, folder: str) -> None:
+        files.empty(folder)
+
+    def wipe(self, patience: float) -> bool:
+        if not (self.end(patience) and self._application.forget()):
+            return False
+        self._own = self._application.spark.newSession()
+        self._catalog.clear()
+        for folder in self._writable:
+            files.empty(folder, self._kept)
+        return True
+
+    def _export(self, frame: Java, most: int) -> list[str]:
+        schema = frame.schema()
+        names = list(schema.fieldNames())
+        if any(kind in schema.json() for kind in _AS_TEXT):
+            # Arrow has no place for some of these, and Python none for others.
+            odd = [any(kind in field.dataType().json() for kind in _AS_TEXT) for field in each(schema)]
+            plain = frame.toDF(self._jvm.sequence([f"c{index}" for index in range(len(names))]))
+            columns = [f"CAST(c{index} AS STRING)" if text else f"c{index}" for index, text in enumerate(odd)]
+            frame = plain.selectExpr(self._jvm.sequence(columns))
+        (self._root / "out").mkdir(exist_ok=True)
+        self._jvm.new("dce.Support$Export", frame.limit(most)).write(str(self._root / "out" / "rows"))
+        return names
+
+
+def _causes(error: Java) -> str:
+    lines = []
+    while error is not None and len(lines) < 10:
+        lines.append(error.toString())
+        error = error.getCause()
+    return "\nCaused by: ".join(lines)
+
+
+def main() -> None:
+    resident = Resident()
+    for line in sys.stdin:
+        request = json.loads(line)
+        try:
+            answer = {"value": getattr(resident, request.pop("op"))(**request)}
+        except Py4JJavaError as error:
+            answer = {"error": _causes(error.java_exception)}
+        except OSError as error:
+            answer = {"error": str(error)}
+        print(json.dumps(answer), flush=True)
+
+
+if __name__ == "__main__":
+    main()
