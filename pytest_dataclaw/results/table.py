@@ -57,10 +57,10 @@ def score_table(records: Iterable[Record], planned: Plan | None = None) -> list[
     totals = [[*_row("Total", one.name, one.total), interval(one.total.overall)] for one in standings]
     lines = aligned([header, *rows, *totals], left=2)
     lines.insert(1 + len(rows), "-" * len(lines[0]))
-    return lines + [one_line(f"{one.name}: {remark}") for one in standings if (remark := remarks(one))]
+    return lines + [one_line(f"{one.name}: {remark}") for one in standings if (remark := _remarks(one))]
 
 
-def remarks(standing: Standing) -> str:
+def _remarks(standing: Standing) -> str:
     """What a reader of the score must know."""
     total, said = standing.total, []
     if total.passed_unsolved:

@@ -1,0 +1,1 @@
+SELECT '华东' AS region
