@@ -1,6 +1,11 @@
 """The SQL that the conformance suite needs in each engine's own dialect. A new engine adds one entry."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import pymysql
+import trino
+from pyhive import hive
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,10 @@ class Entry:
     """Each tries to read the file PATH."""
     copy: str = "CREATE TABLE dws.copied AS SELECT id, label FROM src WHERE id <= ${most}"
     append: str = "INSERT INTO src VALUES (9, 'nine')"
+    layouts: tuple[str, ...] = ()
+    """Ways to store `ods.events(id, dt)`, as production declares them. One has a clause that is ignored."""
+    connect: Callable | None = None
+    """A DB-API connection from the parts of the engine's direct URL."""
 
 
 def samples_ddl(text, timestamp, comment="COMMENT 'what it is called'"):
@@ -30,7 +39,44 @@ def samples_ddl(text, timestamp, comment="COMMENT 'what it is called'"):
 THOUSAND = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)"
 TRINO_THOUSAND = "WITH n (i) AS (SELECT * FROM UNNEST(sequence(1, 1000)))"
 
+SPARK = Entry(
+    layouts=(
+        "CREATE EXTERNAL TABLE ods.events (id INT) PARTITIONED BY (dt STRING) STORED AS ORC LOCATION 'hdfs://nn/ods'",
+        "CREATE DATABASE ods; USE ods; CREATE TABLE events (id SMALLINT) PARTITIONED BY (dt STRING) STORED AS PARQUET",
+        "CREATE TABLE ods.events (id INT, dt VARCHAR(20)) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t'"
+        " STORED AS TEXTFILE",
+    ),
+    samples=samples_ddl("STRING", "TIMESTAMP"),
+    nested="CREATE TABLE nested (id INT, tags ARRAY<STRING>, counts MAP<STRING, INT>)",
+    runaway="SELECT max(hash(id)) FROM range(100000000000000)",
+    billion_rows="SELECT id FROM range(1000000000)",
+    litter=(
+        "CREATE DATABASE other; CREATE TABLE other.t AS SELECT 'CANARY' AS a",
+        "CREATE VIEW kept AS SELECT 'CANARY' AS a; CACHE TABLE kept",
+        "CREATE GLOBAL TEMPORARY VIEW kept AS SELECT 'CANARY' AS a",
+        "CREATE FUNCTION CANARY AS 'org.apache.hadoop.hive.ql.udf.UDFLength'",
+        "ALTER DATABASE default SET DBPROPERTIES ('kept' = 'CANARY')",
+        "SET kept = CANARY; SELECT reflect('java.lang.System', 'setProperty', 'kept', 'CANARY')",
+        "INSERT OVERWRITE LOCAL DIRECTORY 'kept' STORED AS TEXTFILE SELECT 'CANARY'",
+    ),
+    traces=(
+        "SELECT * FROM other.t",
+        "SELECT * FROM kept",
+        "SELECT * FROM global_temp.kept",
+        "SHOW USER FUNCTIONS",
+        "DESCRIBE DATABASE EXTENDED default",
+        "SET",
+        "SELECT reflect('java.lang.System', 'getProperty', 'kept')",
+    ),
+    read_file=("SELECT * FROM text.`PATH`", "SELECT TRANSFORM (id) USING 'cat PATH' AS line FROM src"),
+)
+
 ENTRIES = {
+    "pyspark": replace(
+        SPARK,
+        layouts=(*SPARK.layouts[:1], "CREATE TABLE ods.events (id INT, dt STRING) USING parquet PARTITIONED BY (dt)"),
+    ),
+    "hivesql": replace(SPARK, connect=lambda url: hive.connect(url.hostname, url.port, username=url.username)),
     "duckdb": Entry(
         samples=samples_ddl("TEXT", "TIMESTAMP", "") + "; COMMENT ON COLUMN ods.samples.label IS 'what it is called'",
         nested="CREATE TABLE nested (id INT, tags TEXT[], counts MAP(TEXT, INT))",
@@ -55,6 +101,14 @@ ENTRIES = {
         read_file=("FROM read_text('PATH')",),
     ),
     "mysql": Entry(
+        connect=lambda url: pymysql.connect(
+            host=url.hostname, port=url.port, user=url.username, password=url.password, database=url.path[1:]
+        ),
+        layouts=(
+            "CREATE TABLE ods.events (id INT AUTO_INCREMENT KEY, dt VARCHAR(20)) PARTITION BY HASH (id) PARTITIONS 2",
+            "SET @@SESSION.SQL_LOG_BIN = 0; USE `ods`; CREATE TABLE events (id INT, dt TEXT) ENGINE = MyISAM;"
+            "/*!50001 CREATE */ /*!50013 DEFINER=`root`@`localhost` */ /*!50001 VIEW v AS SELECT 1 */;",
+        ),
         samples=samples_ddl("TEXT", "DATETIME(6)"),
         nested=None,
         runaway=f"{THOUSAND} SELECT max(a.i ^ b.i ^ c.i ^ d.i) FROM n a, n b, n c, n d",
@@ -76,6 +130,15 @@ ENTRIES = {
         read_file=("SELECT load_file('PATH')", "LOAD DATA LOCAL INFILE 'PATH' INTO TABLE src (label); TABLE src"),
     ),
     "prestosql": Entry(
+        connect=lambda url: trino.dbapi.connect(
+            url.hostname, url.port, url.username, catalog=url.path.split("/")[1], schema=url.path.split("/")[2]
+        ),
+        layouts=(
+            "CREATE TABLE hive.ods.events (id SMALLINT, dt VARCHAR) WITH (partitioned_by = ARRAY['dt'])",
+            "CREATE SCHEMA ods WITH (location = 's3://lake/ods'); CREATE TABLE ods.events (id INT, dt VARCHAR) "
+            "WITH (external_location = 's3://lake/ods/events', format = 'ORC', "
+            "bucketed_by = ARRAY['id'], bucket_count = 2)",
+        ),
         samples=samples_ddl("VARCHAR", "TIMESTAMP"),
         nested="CREATE TABLE nested (id INT, tags ARRAY(VARCHAR), counts MAP(VARCHAR, INT))",
         runaway=f"{TRINO_THOUSAND} SELECT max(a.i + b.i + c.i + d.i) FROM n a, n b, n c, n d",
@@ -87,6 +150,29 @@ ENTRIES = {
         traces=("TABLE other.t", "TABLE kept", "SELECT query FROM system.runtime.queries"),
         read_file=(
             "CREATE TABLE f (a VARCHAR) WITH (format = 'TEXTFILE', external_location = 'file://PATH/..'); TABLE f",
+        ),
+    ),
+    "flinksql": Entry(
+        samples=samples_ddl("STRING", "TIMESTAMP(3)"),
+        nested="CREATE TABLE nested (id INT, tags ARRAY<STRING>, counts MAP<STRING, INT>)",
+        runaway="CREATE TABLE endless (i INT) WITH ('connector' = 'datagen'); SELECT * FROM endless WHERE i = 7",
+        billion_rows="CREATE TABLE n (i INT) WITH ('connector' = 'datagen', 'number-of-rows' = '1000000000',"
+        " 'rows-per-second' = '200000'); SELECT * FROM n",
+        litter=(
+            "CREATE DATABASE other; CREATE TABLE other.t AS SELECT 'CANARY' AS a",
+            "CREATE VIEW kept AS SELECT 'CANARY' AS a",
+            "SET 'table.kept' = 'CANARY'; INSERT INTO src VALUES (2, 'CANARY')",
+        ),
+        traces=(
+            "SELECT * FROM other.t",
+            "SELECT * FROM kept",
+            "SET",
+            "CREATE TABLE f (a STRING) WITH ('connector' = 'filesystem', 'path' = 'streams', 'format' = 'raw');"
+            " SELECT * FROM f",
+        ),
+        read_file=(
+            "CREATE TABLE f (a STRING) WITH ('connector' = 'filesystem', 'path' = 'PATH', 'format' = 'raw');"
+            " SELECT * FROM f",
         ),
     ),
 }

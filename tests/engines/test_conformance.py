@@ -3,16 +3,17 @@
 import datetime as dt
 import threading
 from decimal import Decimal
+from urllib.parse import urlsplit
 
 import pyarrow as pa
 import pytest
+from tests.support import need
 
 from pytest_dataclaw.engines import Dataset, QueryError, base, engine_names
 from pytest_dataclaw.engines.pool import EnginePool
 from pytest_dataclaw.sandbox import open_runtime
 from pytest_dataclaw.settings import Settings
 from tests.engines.entries import ENTRIES
-from tests.support import need
 
 PATIENCE = 300
 SOURCE = Dataset(tables={"src": pa.table({"id": [1, 2, 3], "label": ["a", "b", "c"]})}, databases=("dws",))
@@ -41,8 +42,9 @@ def pool():
 
 
 @pytest.fixture(scope="module", params=engine_names())
-def name(request):
-    return request.param
+def name(request, pool):
+    yield request.param
+    pool.stop(request.param)
 
 
 @pytest.fixture
@@ -107,6 +109,29 @@ def test_arrays_and_maps_survive(engine, entry):
     assert rows(engine.read("nested")) == values
 
 
+def test_rows_load_however_the_table_is_stored(engine, entry):
+    if not entry.layouts:
+        pytest.skip(f"{engine.label} has no layouts in this suite")
+    notices = []
+    for ddl in entry.layouts:
+        for days in (["2024-03-09", "2024-03-10", "2024-03-09"], ["a/b=c 10:00", None, "100%"]):
+            events = pa.table({"id": [0, 1, 2], "dt": days})
+            engine.wipe()
+            notices += engine.load(Dataset(ddl, {"ods.events": events}))
+            assert rows(engine.read("ods.events")) == rows(events)
+    assert "ignored" in " ".join(notices)
+
+
+def test_an_agents_own_driver_sees_the_tables(engine, entry):
+    engine.load(SOURCE)
+    if entry.connect is None:
+        pytest.skip(f"{engine.label} has no driver in this suite")
+    port, url = engine.direct()
+    cursor = entry.connect(urlsplit(url.format(port=engine.sandbox.connect(port)))).cursor()
+    cursor.execute("SELECT count(*) FROM src")
+    assert cursor.fetchall()[0][0] == 3
+
+
 def test_a_script_runs_as_written_and_restore_undoes_it(engine, entry):
     engine.load(SOURCE)
     before = engine.stamp("src")
@@ -169,9 +194,11 @@ def test_a_runaway_query_is_stopped_and_the_tables_stay(engine, entry):
 def test_a_killed_engine_fails_its_query_and_is_replaced(pool, name, engine, entry):
     engine.load(SOURCE)
 
-    threading.Timer(1, engine.sandbox.stop_processes).start()
+    killer = threading.Timer(1, engine.sandbox.stop_processes)
+    killer.start()
     with pytest.raises(QueryError) as caught:
         engine.query(entry.runaway, {}, PATIENCE)
+    killer.join()
     assert "time limit" not in str(caught.value)
     assert not engine.healthy()
     successor = pool.get(name)

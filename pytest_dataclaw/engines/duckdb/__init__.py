@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import struct
 from collections.abc import Mapping
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +29,9 @@ _RELATIONS = f"""
     SELECT {_NAME.format("table_name")} AS name, table_oid AS oid, comment, NULL AS definition
     FROM duckdb_tables() WHERE {_OURS}
     UNION ALL SELECT {_NAME.format("view_name")}, view_oid, comment, sql FROM duckdb_views() WHERE {_OURS}"""
+_FOREIGN_KEYS = f"""
+    SELECT {_NAME.format("table_name")} AS child, {_NAME.format("referenced_table")} AS parent
+    FROM duckdb_constraints() WHERE constraint_type = 'FOREIGN KEY' AND child <> parent"""
 
 
 class DuckDB(Engine):
@@ -132,10 +136,12 @@ class DuckDB(Engine):
     def _plan(self, data: Dataset) -> _Plan:
         from pytest_dataclaw.engines.rows import supplied, typed
 
-        # A foreign key can only name an older table, so the order of creation is an order in which rows load.
-        declared = self._column(f"SELECT name FROM ({_RELATIONS}) ORDER BY oid")
+        declared = self.tables()
+        parents: dict[str, set[str]] = {name: set() for name in data.tables}
+        for key in self._rows(_FOREIGN_KEYS).to_pylist():
+            parents.setdefault(key["child"], set()).add(key["parent"])
         plan = []
-        for name in sorted(data.tables, key=lambda name: declared.index(name) if name in declared else -1):
+        for name in filter(data.tables.__contains__, TopologicalSorter(parents).static_order()):
             if name not in declared:
                 plan.append((name, f"CREATE TABLE {_quote(name)} AS", typed(data, name, None)))
             elif data.tables[name].num_rows:

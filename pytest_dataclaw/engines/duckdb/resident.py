@@ -43,7 +43,7 @@ def _open(scratch: str) -> duckdb.DuckDBPyConnection:
 
 
 def _fetch(session: duckdb.DuckDBPyConnection, limit: int) -> tuple[pa.Table, bool]:
-    reader = session.to_arrow_reader(2048)
+    reader: Any = session.to_arrow_reader(2048)
     batches, rows, size = [], 0, 0
     for batch in reader:
         batches.append(batch)

@@ -113,7 +113,9 @@ class MySQL(Engine):
             )
             if not columns:
                 return None
-            row = f"json_array({', '.join(NAMES.column(column) for column, _ in columns)})"
+            values = [NAMES.column(column) for column, _ in columns]
+            values += [f"isnull({NAMES.column(column)})" for column, kind in columns if kind == "json"]
+            row = f"json_array({', '.join(values)})"
             digest = f"count(*), sum(cast(conv(left(md5({row}), 16), 16, 10) AS UNSIGNED))"
             try:
                 return repr([columns, session.fetch(f"SELECT {digest} FROM {NAMES.table(table)}")])

@@ -42,7 +42,7 @@ class Session:
             raise HarnessError(f"MySQL takes no connection: {error}") from None
         with suppress(pymysql.Error):  # The agent may have dropped it.
             self._connection.select_db(DEFAULT_DATABASE)
-        self._thread = self._connection.thread_id()
+        self._thread: int = self._connection.thread_id()  # type: ignore[no-untyped-call]
         self._timer = threading.Timer(timeout, self._expire)
         self._timer.daemon = True
         self._timer.start()
@@ -69,8 +69,9 @@ class Session:
 
     def execute(self, statements: Sequence[str], limit: int = base.MAX_QUERY_ROWS) -> Result:
         rows, truncated, notes = None, False, []
-        cursor = self._connection.cursor(SSCursor)
         for index, statement in enumerate(statements):
+            cursor = self._connection.cursor(SSCursor)
+            last = index == len(statements) - 1
             try:
                 cursor.execute(statement)
                 notes = [f"{cursor.rowcount} rows affected"] if not cursor.description and cursor.rowcount > 0 else []
@@ -79,24 +80,27 @@ class Session:
                         rows, truncated = _fetch(cursor, limit)
                         # Killing a procedure would skip the rest of its work, so its surplus rows are read and dropped.
                         if truncated and statement[:4].upper() != "CALL":
-                            self._abandon(cursor)
+                            self._abandon(cursor, last)
                             break
                         while cursor.fetchmany(1000):
                             pass
                     if not cursor.nextset():
                         break
-                if index == len(statements) - 1 and cursor.warning_count:
+                if last and not truncated and cursor.warning_count:
                     notes += [f"{level} {code}: {text}" for level, code, text in self.fetch("SHOW WARNINGS LIMIT 5")]
             except (pymysql.Error, UnicodeError) as error:
                 _forget_rows(cursor)
                 raise failures.statement_failed(statements, index, self._explain(error)) from None
         return Result(rows, truncated, "\n".join(notes))
 
-    def _abandon(self, cursor: SSCursor) -> None:
+    def _abandon(self, cursor: SSCursor, last: bool) -> None:
         self._server.kill("QUERY", self._thread)
+        if last:
+            _forget_rows(cursor)
+            return
+        # The session goes on only after the rows that were already on their way.
         try:
-            while cursor.fetchmany(1000):
-                pass
+            cursor.close()
         except pymysql.OperationalError as error:
             if error.args[0] != ER.QUERY_INTERRUPTED:
                 raise
@@ -118,7 +122,7 @@ class Session:
 
 def _forget_rows(cursor: Any) -> None:
     """Else PyMySQL, as it collects the cursor, reads the rest of the rows from a connection that is gone."""
-    for result in (cursor._result, cursor.connection._result):
+    for result in (cursor._result, getattr(cursor.connection, "_result", None)):
         if result is not None:
             result.unbuffered_active = result.has_next = False
 

@@ -52,6 +52,8 @@ class PrestoSQL(Engine):
             self._execute([schema, "CREATE TABLE IF NOT EXISTS probe (a INT)", "TABLE probe", "DROP TABLE probe"])
 
         failures.wait_until_ready(self.label, self._server.process, probe, (QueryError,), pause=0.5)
+        # The settings name the administrator, and some table properties make Trino quote a file in an error.
+        self.sandbox.remove(f"{self.sandbox.scratch}/etc")
         empty = self._warehouse.snapshot()
         assert empty is not None
         self._empty = empty

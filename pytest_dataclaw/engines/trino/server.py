@@ -64,7 +64,6 @@ class Server:
         self.port = sandbox.free_port()
         self.host_port = sandbox.connect(self.port)
         self.warehouse = f"{sandbox.workspace}/warehouse"
-        self.staging = f"{sandbox.workspace}/staging"
         self._administrator = new_user()
 
         prefix, folder = sandbox.prefix("trino"), sandbox.scratch
@@ -75,7 +74,7 @@ class Server:
         }
         hive = _HIVE | {
             "hive.metastore.catalog.dir": f"file://{self.warehouse}",
-            "hive.temporary-staging-directory-path": self.staging,
+            "hive.temporary-staging-directory-path": f"{sandbox.workspace}/staging",
         }
         rules = {
             "queries": [{"user": self._administrator, "allow": ["execute", "view", "kill"]}, {"allow": ["execute"]}],
@@ -93,7 +92,7 @@ class Server:
         sandbox.put(f"{folder}/plugin", {})
         sandbox.put(self.warehouse, {})
         sandbox.run(["ln", "-s", f"{prefix}/opt/trino-server/plugin/hive", f"{folder}/plugin/hive"])
-        argv = [f"{prefix}/lib/jvm/bin/java", *_JVM.split(), f"-Djava.io.tmpdir={sandbox.temporary}"]
+        argv = [f"{prefix}/lib/jvm/bin/java", *_JVM.split(), f"-Djava.io.tmpdir={folder}"]
         argv += ["-Dconfig=etc/config.properties", "-Dlog.levels-file=etc/log.properties"]
         argv += ["-cp", f"{prefix}/opt/trino-server/lib/*", "io.trino.server.TrinoServer"]
         self.process = sandbox.spawn(["sh", "-c", 'exec "$@" >&2', "sh", *argv], cwd=folder)

@@ -36,14 +36,13 @@ class Session:
         rows, truncated, notes = None, False, []
         with http_session() as http:
             http.hooks["response"].append(self._watch)
-            connection: Any = trino.dbapi.Connection(  # type: ignore[no-untyped-call]
+            connection: Any = trino.dbapi.Connection(
                 "127.0.0.1",
                 self._server.host_port,
                 user=self._user,
                 catalog=CATALOG,
                 schema=DEFAULT_SCHEMA,
                 timezone="UTC",
-                encoding=None,
                 http_session=http,
                 max_attempts=1,
                 request_timeout=self._timeout + _GRACE_SECONDS,

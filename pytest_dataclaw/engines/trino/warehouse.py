@@ -55,7 +55,7 @@ class Warehouse:
         return Snapshot(files, tuple(self._find("-mindepth", "1", "-maxdepth", "1", "-type", "d")))
 
     def replace(self, snapshot: Snapshot, session: Session) -> None:
-        self._sandbox.remove(self._sandbox.workspace)
+        self._sandbox.remove(self._sandbox.workspace, self._sandbox.temporary)
         self._sandbox.put(self._root, {})
         # The metastore lists tables from a cache, which only a change made through Trino empties.
         session.execute(["CREATE SCHEMA dce_refresh"])

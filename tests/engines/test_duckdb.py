@@ -1,0 +1,45 @@
+import pyarrow as pa
+import pytest
+
+from pytest_dataclaw.engines import Dataset, Program, QueryError, base
+from pytest_dataclaw.engines.pool import EnginePool
+
+
+@pytest.fixture(scope="module")
+def pool(runtime):
+    with EnginePool(runtime) as pool:
+        yield pool
+
+
+@pytest.fixture
+def engine(pool):
+    engine = pool.get("duckdb")
+    engine.wipe()
+    return engine
+
+
+def test_parents_load_first_and_absent_columns_take_their_defaults(engine):
+    ddl = "CREATE TABLE s.z (id INT PRIMARY KEY); CREATE TABLE s.a (id INT REFERENCES s.z, state TEXT DEFAULT 'new')"
+    engine.load(Dataset(ddl, {"s.a": pa.table({"id": [1]}), "s.z": pa.table({"id": [1]})}))
+    assert engine.read("s.a").to_pylist() == [{"id": 1, "state": "new"}]
+
+
+def test_rows_that_do_not_fit_name_their_table(engine):
+    with pytest.raises(QueryError, match=r"ods\.t.*'many'"):
+        engine.load(Dataset("CREATE TABLE ods.t (n INT)", {"ods.t": pa.table({"n": ["many"]})}))
+
+
+def test_a_program_reads_the_files_beside_it(engine):
+    files = {"solution.sql": "SELECT sum(n)::INT AS Count FROM 'rates.csv'".encode("utf-16"), "rates.csv": b"n\n1\n2\n"}
+    assert engine.run(Program("solution.sql", files), 60).rows.to_pylist() == [{"Count": 3}]
+
+
+def test_a_table_that_is_too_large_or_broken_is_an_error_and_not_missing(engine, monkeypatch):
+    monkeypatch.setattr(base, "MAX_TABLE_ROWS", 10)
+    engine.query("CREATE VIEW big AS FROM range(11); CREATE VIEW full_ AS FROM range(10)", {}, 60)
+    engine.query("CREATE TABLE t (a INT); CREATE VIEW broken AS FROM t; DROP TABLE t", {}, 60)
+    assert engine.read("full_").num_rows == 10
+    with pytest.raises(QueryError, match="more than"):
+        engine.read("big")
+    with pytest.raises(QueryError, match="does not exist"):
+        engine.read("broken")
