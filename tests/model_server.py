@@ -76,7 +76,7 @@ class Request:
         """What the agent's tools have returned so far, as text."""
         found = []
         for item in self.body.get("input") or self.body.get("messages", []):
-            if item.get("type") == "function_call_output":
+            if item.get("type") in ("function_call_output", "custom_tool_call_output"):
                 found.append(item["output"])
             elif item.get("role") == "tool":
                 found.append(item["content"])
@@ -92,6 +92,7 @@ class ModelServer:
         self.script = script
         self.requests = []
         self.usage = {"input_tokens": 0, "cached_tokens": 0, "output_tokens": 0}
+        self.usage_by_model = {}
         self._lock = threading.Lock()
         self._closed = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -128,8 +129,10 @@ class ModelServer:
                 wait = {"yield_time_ms": 300_000} if tool == "exec_command" else {}
                 step = Use(tool, **{SHELL_TOOLS[tool]: step.command}, **wait)
             tokens = (100 + 10 * done, 40 + done, 20 + 3 * done)
+            by_model = self.usage_by_model.setdefault(request.body["model"], dict.fromkeys(self.usage, 0))
             for name, count in zip(self.usage, tokens, strict=True):
                 self.usage[name] += count
+                by_model[name] += count
             return step, number, tokens
 
 
@@ -178,8 +181,12 @@ def _stream(events):
 def _responses(step, number, model, fresh, cached, output):
     if isinstance(step, Say):
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step.text}]}
+    elif step.tool == "exec":  # the one tool that codex gives OpenAI's own models; it takes JavaScript
+        item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": "exec", "input": step.arguments}
     else:
-        item = {"type": "function_call", "call_id": f"call_{number}", "name": step.tool, "arguments": step.arguments}
+        namespace, _, name = step.tool.rpartition(".")
+        item = {"type": "function_call", "call_id": f"call_{number}", "name": name, "arguments": step.arguments}
+        item["namespace"] = namespace or None
     usage = {
         "input_tokens": fresh + cached,
         "input_tokens_details": {"cached_tokens": cached},

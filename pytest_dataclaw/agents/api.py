@@ -179,11 +179,9 @@ class _Tools:
         if not isinstance(source := arguments.get(param), str):
             return f"error: {name} needs the string `{param}`"
         sandbox = self.job.sandbox
-        # From a file, because an argument has a limit on its length and standard input is the program's to read.
-        sandbox.put(sandbox.scratch, {name: source.encode(errors="replace")})
-        path = f"{sandbox.scratch}/{name}"
-        env = {"PYTHONPATH": sandbox.workspace, "PYTHONUNBUFFERED": "1", **self.env}
-        done = sandbox.run(["bash" if name == "shell" else sandbox.python, path], env=env, timeout=seconds)
+        # An argument has a limit on its length, so the source comes on standard input, and is read whole first.
+        argv = ["bash", "-c", 'eval "$(cat)"'] if name == "shell" else [sandbox.python, "-u", "-"]
+        done = sandbox.run(argv, stdin=source.encode(errors="replace"), env=self.env, timeout=seconds)
         output = (done.stdout + done.stderr).decode(errors="replace")
         if (surplus := len(output) - MAX_OUTPUT) > 0:
             output = f"{output[: MAX_OUTPUT // 2]}\n[{surplus} characters left out]\n{output[-MAX_OUTPUT // 2 :]}"

@@ -23,9 +23,9 @@ from pytest_dataclaw.errors import SetupError
 SUBAGENT_FAILED = "19920"
 SITE_VARIABLE = "CODEBUDDY_INTERNET_ENVIRONMENT"
 SITES = {
-    "public": "https://www.codebuddy.ai",
-    "internal": "https://copilot.tencent.com",
-    "ioa": "https://copilot.tencent.com",
+    "public": "https://www.codebuddy.ai/v2",
+    "internal": "https://copilot.tencent.com/v2",
+    "ioa": "https://copilot.tencent.com/v2",
 }
 
 
@@ -59,6 +59,7 @@ class CodeBuddy(Program):
         env = {
             **QUIET,
             variable: self.endpoint.key,
+            "CODEBUDDY_BASE_URL": url,
             "CODEBUDDY_SKIP_BUILTIN_MARKETPLACE": "1",
             "CODEBUDDY_REMOTE_CONFIG_DISABLED": "1",
             "CODEBUDDY_DISABLE_AUTO_MEMORY": "1",
@@ -66,8 +67,6 @@ class CodeBuddy(Program):
         }
         if self.site != "public":
             env[SITE_VARIABLE] = self.site
-        if url != SITES[self.site]:
-            env["CODEBUDDY_BASE_URL"] = url
         return Launch(common_arguments(self.settings, self.model), env)
 
     def read(self, job: Job, events: list[Event]) -> Transcript:

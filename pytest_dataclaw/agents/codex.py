@@ -93,14 +93,14 @@ class Codex(Program):
             else:
                 subagents.append(_Session(name).read(events_in(content)))
         transcript = main.transcript
-        transcript.total = sum((each.transcript.usage for each in subagents), transcript.usage)
-
         last = next((event for event in reversed(events) if str(event.get("type")).startswith("turn.")), {})
+        items = [event["item"] for event in events if isinstance(event.get("item"), dict)]
+        if not transcript.turns and any(item.get("type") != "error" for item in items):
+            # It worked, but kept no session file or has removed it: the printed sum is all there is.
+            transcript.turns = [Turn(usage=read_usage(last.get("usage")))]
+        transcript.total = sum((each.transcript.usage for each in subagents), transcript.usage)
         if last.get("type") == "turn.completed":
             transcript.ending = "finished"
-            # Without session files, as under --ephemeral, the printed sum is all there is.
-            transcript.turns = transcript.turns or [Turn(usage=read_usage(last.get("usage")))]
-            transcript.total = transcript.total if transcript.total.total else None
         elif last.get("type") == "turn.failed":
             if self.settings.max_turns and main.answers >= self.settings.max_turns:
                 transcript.ending, transcript.error = "max_turns", None

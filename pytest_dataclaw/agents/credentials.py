@@ -41,7 +41,7 @@ ANTHROPIC = Provider(
 )
 CODEBUDDY = Provider(
     ("CODEBUDDY_API_KEY", "CODEBUDDY_AUTH_TOKEN"),
-    "https://www.codebuddy.ai",
+    "https://www.codebuddy.ai/v2",
     "CODEBUDDY_BASE_URL",
     domains=("copilot.tencent.com", "codebuddy.cn"),
 )

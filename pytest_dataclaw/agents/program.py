@@ -70,10 +70,8 @@ class Program(Agent):
         assert self._install, "the sandbox was started from spec()"
         with Network(job.sandbox, self.settings, self.endpoint.url) as network:
             launch = self.launch(job, network.model_url or self.endpoint.url)
-            # A login shell resets PATH, and with it would lose claw and Python.
-            job.sandbox.put(job.sandbox.home, {".bash_profile": b'export PATH="$DCE_PATH"\n', **launch.home})
+            job.sandbox.put(job.sandbox.home, launch.home)
             env = {"SHELL": "/bin/bash", **job.env, **network.env, **launch.env}
-            env["DCE_PATH"] = env.get("PATH", job.sandbox.path)
             if self.settings.max_turns:
                 self.limit_turns(job, network, self.settings.max_turns)
             argv = [*self._install.argv(job.sandbox), *launch.arguments]
