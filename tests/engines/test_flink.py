@@ -68,9 +68,10 @@ def test_a_late_row_is_dropped_however_often_and_under_whatever_settings_the_job
 
 def test_batch_mode_sorts_and_keeps_late_rows_for_one_script(flink):
     script = f"""
-        CREATE TEMPORARY VIEW minutes (m, n) AS {WINDOWS.format("clicks")};
+        CREATE TABLE mine LIKE clicks;
+        CREATE TEMPORARY VIEW recent AS SELECT * FROM mine WHERE YEAR(ts) > 2000;
         SET 'execution.runtime-mode' = 'batch';
-        SELECT n, MINUTE(m) FROM minutes ORDER BY m DESC"""
+        SELECT n, MINUTE(m) FROM ({WINDOWS.format("recent")}) AS t (m, n) ORDER BY m DESC"""
     assert [tuple(row.values()) for row in sql(flink, script).rows.to_pylist()] == [(3, 1), (3, 0)]
     with pytest.raises(QueryError, match="Sort on a non-time-attribute"):
         sql(flink, "SELECT * FROM clicks ORDER BY page")

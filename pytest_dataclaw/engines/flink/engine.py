@@ -66,9 +66,12 @@ class FlinkSQL(Engine):
 
     def healthy(self) -> bool:
         try:
-            return self._scripts < _MAX_SCRIPTS and bool(self._ask("ping", 60))
+            return bool(self._ask("ping", 60))
         except HarnessError:
             return False
+
+    def worn(self) -> bool:
+        return self._scripts >= _MAX_SCRIPTS
 
     def wipe(self) -> None:
         self.sandbox.remove(self.sandbox.workspace)

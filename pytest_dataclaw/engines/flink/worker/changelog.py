@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 Change = tuple[bool, str]
@@ -15,17 +16,29 @@ OPTIONS = {
     "debezium-json.encode.decimal-as-plain-number": "true",
     "debezium-json.map-null-key.mode": "LITERAL",
 }
+_PART = re.compile(r"\.?part-[\w-]*-(\d+)(?:\.inprogress\..*)?")
 _ADDED = ('{"before":null,"after":', ',"op":"c"}\n')
 _RETRACTED = ('{"before":', ',"after":null,"op":"d"}\n')
 
 
 def changes(folder: Path) -> Iterator[Change]:
-    for file in sorted(folder.glob("part-*"), key=lambda file: int(re.split(r"\D", file.name)[-1])):
-        with file.open(encoding="utf-8", newline="\n") as lines:
+    """In order. A job that still runs, or was cancelled, leaves a hidden file that may end within a line."""
+    parts = {int(found[1]): file for file in folder.glob("*") if (found := _PART.fullmatch(file.name))}
+    for _, file in sorted(parts.items()):
+        with file.open(encoding="utf-8", errors="replace", newline="\n") as lines:
             for line in lines:
+                if not line.endswith("\n"):
+                    return
                 added = line.endswith(_ADDED[1])
                 head, tail = _ADDED if added else _RETRACTED
                 yield added, line[len(head) : -len(tail)]
+
+
+def holds_more(folder: Path, limit: int) -> bool:
+    try:
+        return next(islice(changes(folder), limit, None), None) is not None
+    except FileNotFoundError:  # Flink renames a file when it completes it.
+        return False
 
 
 def fold(log: Iterable[Change], key: list[str]) -> list[str]:

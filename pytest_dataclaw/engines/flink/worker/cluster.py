@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -57,15 +57,18 @@ class Cluster:
         finally:
             shutil.rmtree(self._changelogs, ignore_errors=True)
 
-    def run(self, graph: Any, deadline: float) -> None:
-        """Run a job to its end, or cancel it."""
+    def run(self, graph: Any, deadline: float, enough: Callable[[], bool]) -> None:
+        """Run a job to its end, or until it has given enough. Past a limit it is cancelled and refused."""
         job = self._cluster.submitJob(graph).get().getJobID()
         self._running = self._cluster.requestJobResult(job)
         while not self._ends_within(0.5):
+            if enough():
+                self._cancel(job)
+                return
             if time.monotonic() > deadline:
-                self._cancel(job, "at the time limit. A job ends only when all its sources do")
+                self._refuse(job, "at the time limit. A job ends only when all its sources do")
             if self._written() > _MAX_BYTES:
-                self._cancel(job, f"after it wrote more than {_MAX_BYTES >> 20} MB of changes")
+                self._refuse(job, f"after it wrote more than {_MAX_BYTES >> 20} MB of changes")
         self._running.get().toJobExecutionResult(self.java("java.lang.ClassLoader").getSystemClassLoader())
 
     def _ends_within(self, seconds: float) -> bool:
@@ -80,7 +83,10 @@ class Cluster:
                 total += file.stat().st_size
         return total
 
-    def _cancel(self, job: Any, reason: str) -> None:
+    def _cancel(self, job: Any) -> None:
         self._cluster.cancelJob(job)
         self._ends_within(_CANCEL_SECONDS)
+
+    def _refuse(self, job: Any, reason: str) -> None:
+        self._cancel(job)
         raise Refused(f"The job was stopped {reason}. Its results are dropped.")

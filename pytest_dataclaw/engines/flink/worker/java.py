@@ -48,6 +48,12 @@ class Java:
             name if name.startswith("java.") else f"org.apache.flink.{name}", self._gateway._gateway_client
         )
 
+    def array(self, enum: str, member: str) -> Any:
+        """One member of an enum, as the array that a method with variable arguments takes."""
+        array = self._gateway.new_array(self(enum), 1)
+        array[0] = self(enum).valueOf(member)
+        return array
+
 
 def kind(thing: Any) -> str:
     return str(thing.getClass().getSimpleName())

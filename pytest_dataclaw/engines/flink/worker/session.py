@@ -5,7 +5,10 @@ is pointed at the store, and a job's sinks are pointed at changelog files, which
 """
 
 import json
+import re
 import time
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +16,7 @@ from . import changelog
 from .cluster import Cluster, Refused
 from .java import kind
 from .store import Declared, Store
-from .tables import DEFAULT_DATABASE, columns_of, file_options, key_of, name_of, quoted, with_options
+from .tables import DEFAULT_DATABASE, columns_of, file_options, key_of, name_of, quoted, unresolved, with_options
 
 _MODE = "execution.runtime-mode"
 # One task for each operator, and a watermark after each row: no thread or clock decides which rows are late.
@@ -35,7 +38,7 @@ class Session:
         self._settings = {"table.local-time-zone": "UTC", _MODE: "streaming"}
         self._inherited = set(store.declared)
         self._written: dict[str, Declared | None] = {}
-        self._temporary: list[Any] = []
+        self._temporary: list[Any] = []  # Statements, and operations that create tables.
         self._catalog = self._java("table.catalog.GenericInMemoryCatalog")("default_catalog", DEFAULT_DATABASE)
         for database in store.databases:
             self._catalog.createDatabase(database, self._java("table.catalog.CatalogDatabaseImpl")({}, None), True)
@@ -68,18 +71,17 @@ class Session:
                 case "CompilePlanOperation" | "ExecutePlanOperation" | "CompileAndExecutePlanOperation":
                     raise Refused("Compiled plans are not supported here. Run the INSERT itself.")
                 case _:
-                    self._define(operation)
+                    self._define(operation, statement)
 
     def close(self) -> None:
         """Keep the session's own tables and views. The task's own are as they were, whatever it did to them."""
         store = self._store
         store.databases |= set(self._catalog.listDatabases())
         kept = {name: declared for name, declared in self._written.items() if declared}
-        for database in self._catalog.listDatabases():
-            for table in self._catalog.listTables(database):
-                name = name_of(database, table)
-                if name not in store.provided and name not in kept:
-                    kept[name] = self._declared(database, table, self._catalog.getTable(self._path(database, table)))
+        for database, table, definition in self._contents():
+            name = name_of(database, table)
+            if name not in store.provided and name not in kept:
+                kept[name] = self._declared(database, table, definition)
         store.declared = kept | store.provided
 
     def _open(self, database: str) -> None:
@@ -116,11 +118,18 @@ class Session:
 
     def _reopen(self) -> None:
         """A planner is made for one mode, so a new one takes over the session's temporary objects."""
+        for database, table, definition in self._contents():
+            self._catalog.alterTable(self._path(database, table), definition, False)
         self._open(self._tables.getCurrentDatabase())
-        for operation in self._temporary:
-            self._tables.executeInternal(operation)
+        for step in self._temporary:
+            self._tables.executeSql(step) if isinstance(step, str) else self._tables.executeInternal(step)
 
-    def _define(self, operation: Any) -> None:
+    def _contents(self) -> Iterator[tuple[str, str, Any]]:
+        for database in self._catalog.listDatabases():
+            for table in self._catalog.listTables(database):
+                yield database, table, unresolved(self._catalog.getTable(self._path(database, table)))
+
+    def _define(self, operation: Any, statement: str) -> None:
         what = kind(operation)
         if what == "CreateTableOperation":
             self._create(operation)
@@ -129,7 +138,7 @@ class Session:
             self._replace(operation.getViewIdentifier(), operation)
         result = self._tables.executeInternal(operation)
         if what.startswith(("Create", "Drop")) and "isTemporary" in dir(operation) and operation.isTemporary():
-            self._temporary.append(operation)
+            self._temporary.append(statement)
         elif what == "DropTableOperation":
             name = self._name(operation.getTableIdentifier())
             self._written.pop(name, None)
@@ -148,7 +157,7 @@ class Session:
             self._catalog.dropTable(path, True)
 
     def _create(self, operation: Any) -> None:
-        identifier, table = operation.getTableIdentifier(), operation.getCatalogTable()
+        identifier, table = operation.getTableIdentifier(), unresolved(operation.getCatalogTable())
         name, options = self._name(identifier), dict(table.getOptions())
         if backing := self._backing(name, options):
             table = with_options(self._java, table, file_options(self._store.path(backing)))
@@ -226,18 +235,29 @@ class Session:
         with self._cluster.changelogs() as folder:
             table = self._changelog(table, folder / "0")
             sink = java("table.catalog.ContextResolvedTable").anonymous(table)
-            self._run([java("table.operations.SinkModifyOperation")(sink, query)])
+            only_appends = cache(lambda: self._only_appends(query))
+            self._run(
+                [java("table.operations.SinkModifyOperation")(sink, query)],
+                enough=lambda: changelog.holds_more(folder / "0", self._limit) and only_appends(),
+            )
             rows = changelog.fold(changelog.changes(folder / "0"), [])
         self.result = {"columns": columns_of(table.getResolvedSchema()), "rows": rows[: self._limit + 1]}
+
+    def _only_appends(self, query: Any) -> bool:
+        """Whether the rows so far are final, so that a long result can be cut without waiting for its end."""
+        if self._settings[_MODE] == "batch":
+            return False  # A batch job shows no file until it ends.
+        plan = self._tables.explainInternal([query], self._java.array("table.api.ExplainDetail", "CHANGELOG_MODE"))
+        return bool(re.search(r"== Optimized Physical Plan ==\n.*changelogMode=\[I\]\)\n", plan))
 
     def _changelog(self, table: Any, folder: Path) -> Any:
         options = {**changelog.OPTIONS, "path": str(folder)}
         return self._manager.resolveCatalogTable(with_options(self._java, table, options))
 
-    def _run(self, sinks: list[Any]) -> None:
+    def _run(self, sinks: list[Any], enough: Callable[[], bool] = lambda: False) -> None:
         for transformation in self._tables.getPlanner().translate(sinks):
             self._stream.addOperator(transformation)
-        self._cluster.run(self._stream.getStreamGraph().getJobGraph(), self._deadline)
+        self._cluster.run(self._stream.getStreamGraph().getJobGraph(), self._deadline, enough)
 
     def _show(self, names: list[str], rows: list[Any]) -> None:
         texts = ([None if value is None else str(value) for value in row] for row in rows)

@@ -35,6 +35,11 @@ def key_of(schema: Any) -> list[str]:
     return [] if key is None else list(key.getColumns())
 
 
+def unresolved(definition: Any) -> Any:
+    """As it was written. Once resolved it is tied to a mode: only a stream has time attributes."""
+    return definition.getOrigin() if kind(definition).startswith("Resolved") else definition
+
+
 def with_options(java: Java, table: Any, options: dict[str, str]) -> Any:
     """The same table on another connector. It has no partitions, and the old connector's metadata are plain columns."""
     old = table.getUnresolvedSchema()
