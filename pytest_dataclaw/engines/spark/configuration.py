@@ -45,6 +45,8 @@ _PLATFORM = {
 }
 
 _BEHAVIOUR = {
+    # Hive's default is text, where a line break in a value splits the row.
+    "spark.hadoop.hive.default.fileformat": "parquet",
     "spark.hadoop.hive.exec.dynamic.partition.mode": "nonstrict",
     "spark.hadoop.hive.enforce.bucketing": "false",
     "spark.hadoop.hive.enforce.sorting": "false",
@@ -76,6 +78,9 @@ _SPEED = {
     "spark.shuffle.checksum.enabled": "false",
     "spark.executor.heartbeatInterval": "1000s",
     "spark.network.timeout": "100000s",
+    "derby.language.statementCacheSize": "2000",
+    "spark.hadoop.hive.load.dynamic.partitions.thread": "1",
+    "spark.hadoop.hive.mv.files.thread": "0",
     "spark.hadoop.hive.stats.autogather": "false",
     "spark.hadoop.hive.warehouse.subdir.inherit.perms": "false",
     "spark.hadoop.datanucleus.connectionPoolingType": "HikariCP",

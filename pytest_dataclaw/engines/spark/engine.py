@@ -27,8 +27,12 @@ SPARK = Environment("spark", ("pyspark=3.5.5", "python=3.11", "pandas<3", "openj
 
 GRACE = 15.0
 """How long cancelled work may take to stop, before the JVM is killed."""
-SESSION = {"spark.sql.variable.substitute": "false"}
-"""Variables are filled in here. Spark would put an empty text for an unknown one."""
+NATIVE_FORMATS = ("spark.sql.hive.convertMetastoreOrc", "spark.sql.hive.convertMetastoreParquet")
+SESSION = {
+    # Variables are filled in here. Spark would put an empty text for an unknown one.
+    "spark.sql.variable.substitute": "false",
+    **dict.fromkeys(NATIVE_FORMATS, "true"),
+}
 
 Execute = Callable[[str, float], "pa.Table | None"]
 """Runs a statement, and gives up after so many seconds. Returns one row over `MAX_QUERY_ROWS` at most."""
@@ -56,10 +60,12 @@ class Spark(Engine):
         self._resident: Resident | None = None
         self._pids: list[int] = []
         self._loaded: Dataset | None = None
+        self._shared = False
+        """Whether an agent's own driver may change tables at any time."""
 
-    @abstractmethod
     def _properties(self) -> dict[str, str]:
-        """Spark's settings for this engine."""
+        """Spark's settings for this engine alone."""
+        return {}
 
     @abstractmethod
     def _session(self) -> AbstractContextManager[Execute]:
@@ -77,6 +83,7 @@ class Spark(Engine):
                 root=self._root,
                 writable=[box.workspace, box.scratch, box.home, box.temporary],
                 hive=self._serves_hive,
+                session=SESSION,
             )
             self._pids = [resident.process.pid, jvm]
             self._finish_start()
@@ -94,11 +101,16 @@ class Spark(Engine):
 
     def healthy(self) -> bool:
         with suppress(Lost, QueryError):
-            return self.sandbox.alive and self._ask("load", within=60) < _FULL_HEAP
+            return self.sandbox.alive and bool(self._ask("alive", within=60))
         return False
 
+    def worn(self) -> bool:
+        with suppress(Lost, QueryError):
+            return bool(self._ask("heap") > _FULL_HEAP)
+        return True
+
     def wipe(self) -> None:
-        self._loaded = None
+        self._loaded, self._shared = None, False
         self.sandbox.stop_processes(keep=self._pids)
         with suppress(Lost, QueryError):
             if self._ask("wipe", patience=GRACE):
@@ -108,9 +120,6 @@ class Spark(Engine):
         box.stop_processes()
         box.remove(box.workspace, box.scratch, box.home, box.temporary)
         self.start()
-        with self._own_work("be wiped"):
-            self._ask("wipe", patience=GRACE)
-        self._put_code()
 
     def load(self, data: Dataset) -> list[str]:
         from pytest_dataclaw.engines.rows import databases
@@ -147,17 +156,19 @@ class Spark(Engine):
 
     def query(self, sql: str, params: Mapping[str, str], timeout: float) -> Result:
         script = read_script(sql, params)
-        rows = None
+        rows, done = None, 0
         with self._run(timeout) as (deadline, _), self._session() as execute:
-            for index, statement in enumerate(script.statements):
-                try:
+            try:
+                for statement in script.statements:
                     if time.monotonic() >= deadline:
                         raise QueryError("out of time")
                     found = execute(statement, deadline + GRACE - time.monotonic())
-                except QueryError as error:
-                    message = failures.timed_out(timeout) if time.monotonic() >= deadline else str(error)
-                    raise failures.statement_failed(script.statements, index, message) from None
-                rows = rows if found is None or is_setting(statement) else found
+                    rows, done = rows if found is None or is_setting(statement) else found, done + 1
+            except QueryError as error:
+                message = failures.timed_out(timeout) if time.monotonic() >= deadline else str(error)
+                raise failures.statement_failed(script.statements, done, message) from None
+            finally:
+                self._run_own(script.cleanup(done))
         text = "\n".join(script.notices)
         if rows is None:
             return Result(text=text)
@@ -175,6 +186,8 @@ class Spark(Engine):
         # A view is the agent's code: it may never end, or kill the JVM.
         with self._run(failures.OWN_SECONDS, tidy=False) as (deadline, _):
             within = deadline + GRACE - time.monotonic()
+            if self._shared:
+                self._catalog("expect_changes")
             names = self._ask("read", within, name=table, quoted=TYPE_NAMES.table(table), most=MAX_TABLE_ROWS + 1)
             rows = self._exported(names)
         if rows is not None and rows.num_rows > MAX_TABLE_ROWS:
@@ -222,18 +235,19 @@ class Spark(Engine):
             most = 0 if is_setting(statement) else MAX_QUERY_ROWS + 1
             return self._exported(self._ask("sql", within, statement=statement, most=most))
 
-        self._ask("open", settings=SESSION)
+        self._ask("open")
         yield execute
 
     def _run_script(self, sql: str, params: Mapping[str, str]) -> list[str]:
         script = read_script(sql, params)
         # The task's databases exist before its DDL runs.
         self._run_own([_CREATE_DATABASE.sub(r"\g<0>IF NOT EXISTS ", statement) for statement in script.statements])
+        self._run_own(script.cleanup(len(script.statements)))
         return script.notices
 
     def _run_own(self, statements: Sequence[str]) -> None:
         if statements:
-            self._ask("open", settings=SESSION)
+            self._ask("open")
         for index, statement in enumerate(statements):
             try:
                 self._ask("sql", statement=statement, most=0)
@@ -274,6 +288,8 @@ class Spark(Engine):
         return from_stream(stream, names)
 
     def _catalog(self, method: str, *arguments: str) -> Any:
+        if self._shared:
+            self._ask("catalog", method="expect_changes", arguments=())
         return self._ask("catalog", method=method, arguments=arguments)
 
     def _ask(self, op: str, within: float = failures.OWN_SECONDS, **arguments: object) -> Any:

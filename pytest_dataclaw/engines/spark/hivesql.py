@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from pytest_dataclaw.engines import failures
-from pytest_dataclaw.engines.spark.engine import SESSION, Execute, Spark
+from pytest_dataclaw.engines.base import MAX_QUERY_ROWS, QueryError
+from pytest_dataclaw.engines.spark.engine import NATIVE_FORMATS, SESSION, Execute, Spark
 from pytest_dataclaw.engines.spark.resident import Lost
+from pytest_dataclaw.engines.spark.statements import is_query, may_overwrite_its_input
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _LIKE_HIVE = {
     "spark.sql.storeAssignmentPolicy": "LEGACY",
     "spark.sql.legacy.timeParserPolicy": "LEGACY",
-    # Hive's own readers and writers, which let a statement overwrite a table that it reads.
-    "spark.sql.hive.convertMetastoreOrc": "false",
-    "spark.sql.hive.convertMetastoreParquet": "false",
-    "spark.hadoop.hive.default.fileformat": "orc",
+    # An agent's own driver always gets Hive's readers and writers: see `_session`.
+    **dict.fromkeys(NATIVE_FORMATS, "false"),
 }
 _SERVER = {
     "spark.hadoop.hive.server2.thrift.bind.host": "127.0.0.1",
@@ -35,17 +40,41 @@ class HiveSQL(Spark):
         " its own target. There are no transactions (UPDATE, DELETE, MERGE). Each call or run is a new session, so"
         " settings and temporary tables end with it. LOCATION clauses and cluster settings are ignored."
     )
-    _storage = "STORED AS ORC"
+    _storage = "STORED AS PARQUET"
     _serves_hive = True
 
     def _properties(self) -> dict[str, str]:
         self._port = self.sandbox.free_port()
         return {**_LIKE_HIVE, **_SERVER, "spark.hadoop.hive.server2.thrift.port": str(self._port)}
 
-    def _session(self) -> AbstractContextManager[Execute]:
+    @contextmanager
+    def _session(self) -> Iterator[Execute]:
+        """Spark's own readers and writers cost far less than Hive's, but only Hive's can overwrite what they read."""
         from pytest_dataclaw.engines.spark.hiveserver import session
 
-        return session(self.sandbox.connect(self._port), SESSION)
+        def execute(statement: str, within: float) -> pa.Table | None:
+            if is_query(statement):
+                # The server gathers the whole result before it sends the first row.
+                try:
+                    return send(f"({statement}\n) LIMIT {MAX_QUERY_ROWS + 1}", within)
+                except QueryError as error:
+                    if "== SQL ==" not in str(error):  # A syntax error should quote the statement as it was written.
+                        raise
+            if not may_overwrite_its_input(statement):
+                try:
+                    return send(statement, within)
+                except QueryError as error:
+                    if "UNSUPPORTED_OVERWRITE" not in str(error) and "also being read" not in str(error):
+                        raise
+            for key in NATIVE_FORMATS:
+                send(f"SET {key}=false", within)
+            rows = send(statement, within)
+            for key in NATIVE_FORMATS:
+                send(f"SET {key}=true", within)
+            return rows
+
+        with session(self.sandbox.connect(self._port), SESSION) as send:
+            yield execute
 
     def _finish_start(self) -> None:
         def probe() -> None:
@@ -56,4 +85,5 @@ class HiveSQL(Spark):
         failures.wait_until_ready(self.label, self._resident.process, probe, (Lost,))
 
     def direct(self) -> tuple[int, str] | None:
+        self._shared = True
         return self._port, "hive://agent@127.0.0.1:{port}/default"

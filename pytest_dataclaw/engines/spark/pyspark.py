@@ -26,9 +26,6 @@ class PySpark(Spark):
     )
     _storage = "USING parquet"
 
-    def _properties(self) -> dict[str, str]:
-        return {"spark.hadoop.hive.default.fileformat": "parquet"}
-
     def _session(self) -> AbstractContextManager[Execute]:
         return self._local_session()
 

@@ -108,7 +108,6 @@ class Application:
         if self._hive_sessions:
             for handle in list(self._jvm.private(self._hive_sessions, "handleToSession").keySet().toArray()):
                 self._hive_sessions.closeSession(handle)
-        self.new_session()
         blocks = self._environment.blockManager()
         for entry in each(blocks.blockInfoManager().entries()):
             blocks.removeBlock(entry._1(), True)

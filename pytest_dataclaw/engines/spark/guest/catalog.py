@@ -4,13 +4,15 @@ import hashlib
 import os
 import re
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from urllib.parse import unquote
 
 from .jvm import Java, Jvm, strings
 
 _VOLATILE = re.compile(r"^(?:Statistics|Created Time|Last Access):.*\n|transient_lastDdlTime=\d+", re.M)
-_LOCATION = re.compile(r"^\s*Location: (.*)$", re.M)
+_PARTITION_NOISE = re.compile(r"^\s*(?:Partition Parameters|Partition Statistics|Created Time|Last Access):.*\n?", re.M)
+_LOCATION = re.compile(r"^\s*Location: (?:file:)?(.*)$", re.M)
 
 
 @dataclass
@@ -22,6 +24,8 @@ class State:
     folder: Path | None
     """None unless all its rows are files under that folder of the warehouse."""
     partitions: list[str] = field(default_factory=list)
+    listed: Java = None
+    """The same partitions, as the metastore gave them."""
     files: list[tuple[str, int, int, int]] = field(default_factory=list)
 
     @property
@@ -37,9 +41,14 @@ class Catalog:
         self._warehouse = warehouse
         self._copies = copies
         self._saved: dict[str, State] = {}
-        self._partitions: dict[str, Java] = {}
         self._databases: list[str] = []
         self._functions: set[tuple[str, str]] = set()
+        self._known: dict[str, State] = {}
+        self._drop_validation()
+
+    def expect_changes(self) -> None:
+        """The metastore is slow to ask, so its answers are kept until this is called."""
+        self._known.clear()
 
     def databases(self) -> list[str]:
         return strings(self._store.listDatabases())
@@ -50,6 +59,8 @@ class Catalog:
 
     def find(self, name: str) -> Java | None:
         database, table = _parts(name)
+        if known := self._known.get(f"{database}.{table}"):
+            return known.table
         if not re.fullmatch(r"\w+\.\w+", f"{database}.{table}", re.A) or not self._store.tableExists(database, table):
             return None
         return self._store.getTable(database, table)
@@ -79,27 +90,19 @@ class Catalog:
         }
 
     def partitions(self, name: str) -> list[str]:
-        table = self.find(name)
-        return self._partition_names(name, table) if table else []
+        return strings(self._store.listPartitionNames(*_parts(name), self._jvm.none))
 
     def stamp(self, name: str) -> str | None:
-        if (table := self.find(name)) is None:
-            return None
-        state = self._state(name, table)
-        if state.folder and state.partitions:
-            listing = self._store.listPartitions(*_parts(name), self._jvm.none).mkString("\n")
-            if not all(place.startswith(f"file:{state.folder}/") for place in _LOCATION.findall(listing)):
-                return None
-            state.partitions += _LOCATION.findall(listing)
-        return state.stamp if state.folder else None
+        state = self._state(".".join(_parts(name)))
+        return state.stamp if state and state.folder else None
 
     def save(self) -> None:
         self._databases = self.databases()
         self._functions = self._list_functions(self._databases)
         for name in self.tables(self._databases):
-            state = self._saved[name] = self._state(name, self._store.getTable(*_parts(name)))
-            if state.partitions:
-                self._partitions[name] = self._store.listPartitions(*_parts(name), self._jvm.none)
+            state = self._state(name)
+            assert state
+            self._saved[name] = state
             if state.folder and state.folder.is_dir():
                 shutil.copytree(state.folder, self._copies / name)
 
@@ -110,19 +113,19 @@ class Catalog:
             return False
         for database in set(databases) - set(self._databases):
             self._store.dropDatabase(database, True, True)
-        present = set(self.tables(self._databases))
-        for name in present - set(self._saved):
+        for name in set(self.tables(self._databases)) - set(self._saved):
             self._store.dropTable(*_parts(name), True, True)
         for name, saved in self._saved.items():
-            now = self._state(name, self._store.getTable(*_parts(name))) if name in present else None
+            now = self._state(name)
             if now is None or now.stamp != saved.stamp:
                 if saved.folder is None and saved.table.viewText().isEmpty():
                     return False
                 self._put_back(name, saved, now)
+        self._known = dict(self._saved)
         return True
 
     def clear(self) -> None:
-        self._saved, self._partitions, self._databases = {}, {}, []
+        self._saved, self._known, self._databases = {}, {}, []
         for database in self.databases():
             if database != "default":
                 self._store.dropDatabase(database, True, True)
@@ -140,27 +143,37 @@ class Catalog:
             now = None
         if now is None:
             self._store.createTable(saved.table, False)
-        partitions = set(now.partitions if now else ())
-        if surplus := partitions - set(saved.partitions):
-            parse = self._jvm.static("org.apache.spark.sql.execution.datasources.PartitioningUtils.parsePathFragment")
-            self._store.dropPartitions(*parts, self._jvm.sequence([parse(one) for one in surplus]), True, True, False)
-        if set(saved.partitions) - partitions:
-            self._store.createPartitions(*parts, self._partitions[name], True)
+        if now and (surplus := [n for n, one in enumerate(now.partitions) if one not in saved.partitions]):
+            specs = self._jvm.sequence([now.listed.apply(index).spec() for index in surplus])
+            self._store.dropPartitions(*parts, specs, True, True, True)
+        if set(saved.partitions) - set(now.partitions if now else ()):
+            self._store.createPartitions(*parts, saved.listed, True)
         if saved.folder:
             shutil.rmtree(saved.folder, ignore_errors=True)
             if (self._copies / name).is_dir():
                 shutil.copytree(self._copies / name, saved.folder)
             saved.files = _listing(saved.folder)
 
-    def _state(self, name: str, table: Java) -> State:
-        definition = _VOLATILE.sub("", table.toString()) + table.schema().json()
-        folder = self._folder(table)
-        return State(table, definition, folder, self._partition_names(name, table), _listing(folder) if folder else [])
+    def _state(self, name: str) -> State | None:
+        if name not in self._known:
+            if (table := self.find(name)) is None:
+                return None
+            definition = _VOLATILE.sub("", table.toString()) + table.schema().json()
+            state = self._known[name] = State(table, definition, self._folder(table))
+            if not table.partitionColumnNames().isEmpty():
+                state.listed = self._store.listPartitions(*_parts(name), self._jvm.none).toVector()
+                state.partitions = [_PARTITION_NOISE.sub("", one) for one in strings(state.listed)]
+                places = (Path(unquote(place)) for one in state.partitions for place in _LOCATION.findall(one))
+                if not all(state.folder in place.parents for place in places):
+                    state.folder = None
+        state = self._known[name]
+        return replace(state, files=_listing(state.folder) if state.folder else [])
 
-    def _partition_names(self, name: str, table: Java) -> list[str]:
-        if table.partitionColumnNames().isEmpty():
-            return []
-        return strings(self._store.listPartitionNames(*_parts(name), self._jvm.none))
+    def _drop_validation(self) -> None:
+        """Hive's check of transactional tables, which Spark lacks, reads a table again for each look at a partition."""
+        private, behind = self._jvm.private, self._jvm.static("java.lang.reflect.Proxy.getInvocationHandler")
+        client = private(behind(self._store.client().clientLoader().cachedHive().getMSC()), "base")
+        del private(private(behind(private(client, "client")), "baseHandler"), "preListeners")[0]
 
     def _folder(self, table: Java) -> Path | None:
         location = table.storage().locationUri()

@@ -18,14 +18,15 @@ _AS_TEXT = ("interval", '"udt"')
 class Resident:
     """Each public method is a request of the host."""
 
-    def start(self, options: list[str], root: str, writable: list[str], hive: bool) -> int:
+    def start(self, options: list[str], root: str, writable: list[str], hive: bool, session: dict[str, str]) -> int:
+        self._settings = session
         self._root = Path(root)
         self._writable = [*writable, *(["/dev/shm"] if os.getppid() == 1 else [])]
         self._jvm = Jvm(options, self._root / "classes")
         self._application = Application(self._jvm)
         self._catalog = Catalog(self._jvm, self._application.spark, self._root / "warehouse", self._root / "loaded")
         self._session: Java = None
-        self._own = self._application.spark.newSession()
+        self._own = self._new_session()
         if hive:
             self._application.serve_hive()
         return self._jvm.process.pid
@@ -35,10 +36,11 @@ class Resident:
         self._kept = {*keep, str(self._root / "out"), *files.folders_under([str(self._root / "local")])}
         self._kept |= {str(self._root / name) for name in ("", "classes", "warehouse")}
 
-    def load(self) -> float:
+    def alive(self) -> bool:
+        return not self._application.spark.sparkContext().isStopped()
+
+    def heap(self) -> float:
         """The share of the heap that was in use after the last full collection."""
-        if self._application.spark.sparkContext().isStopped():
-            return 1.0
         pools = self._jvm.static("java.lang.management.ManagementFactory.getMemoryPoolMXBeans")()
         old = next(pool for pool in pools if pool.getName() == "Tenured Gen").getCollectionUsage()
         return float(old.getUsed() / old.getMax())
@@ -49,6 +51,8 @@ class Resident:
 
     def end(self, patience: float, tidy: bool = True) -> bool:
         self._session = None
+        if tidy:
+            self._catalog.expect_changes()
         if not self._application.settle(patience):
             return False
         if tidy:
@@ -56,13 +60,12 @@ class Resident:
             files.empty(self._application.added_files)
         return True
 
-    def open(self, settings: dict[str, str]) -> None:
-        self._session = self._application.new_session()
-        for key, value in settings.items():
-            self._session.conf().set(key, value)
+    def open(self) -> None:
+        self._session = self._new_session()
 
     def sql(self, statement: str, most: int) -> list[str] | None:
         """Run a statement in the open session. If it gives rows, export them and return the names of the columns."""
+        self._catalog.expect_changes()
         frame = self._session.sql(statement)
         return self._export(frame, most) if most and not frame.schema().isEmpty() else None
 
@@ -81,11 +84,17 @@ class Resident:
     def wipe(self, patience: float) -> bool:
         if not (self.end(patience) and self._application.forget()):
             return False
-        self._own = self._application.spark.newSession()
+        self._own = self._new_session()
         self._catalog.clear()
         for folder in self._writable:
             files.empty(folder, self._kept)
         return True
+
+    def _new_session(self) -> Java:
+        session = self._application.new_session()
+        for key, value in self._settings.items():
+            session.conf().set(key, value)
+        return session
 
     def _export(self, frame: Java, most: int) -> list[str]:
         schema = frame.schema()
@@ -102,7 +111,7 @@ class Resident:
 
 
 def _causes(error: Java) -> str:
-    lines = []
+    lines: list[str] = []
     while error is not None and len(lines) < 10:
         lines.append(error.toString())
         error = error.getCause()

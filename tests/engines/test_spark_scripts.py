@@ -1,0 +1,199 @@
+"""PySpark scripts as people write them, and what one of them can find of another."""
+
+import datetime as dt
+
+import pyarrow as pa
+import pytest
+
+from pytest_dataclaw.engines import Dataset, Program, QueryError
+from pytest_dataclaw.engines.pool import EnginePool
+from pytest_dataclaw.sandbox import open_runtime
+from pytest_dataclaw.settings import Settings
+from tests.support import need
+
+PATIENCE = 300
+HEAD = """
+import os, sys
+from pyspark.sql import SparkSession, functions as F
+spark = SparkSession.builder.enableHiveSupport().getOrCreate()
+sc, jvm = spark.sparkContext, spark._jvm
+"""
+DATA = Dataset(
+    ddl="CREATE TABLE dws.daily (n BIGINT, dt STRING) USING parquet PARTITIONED BY (dt)",
+    tables={
+        "src": pa.table({"id": [1, 2, 3], "label": ["a", "b", "c"]}),
+        "dws.daily": pa.table({"n": [7, 8], "dt": ["2024-03-08", "2024-03-09"]}),
+    },
+)
+
+
+@pytest.fixture(scope="module")
+def pool():
+    runtime = open_runtime(Settings(runtime="local"))
+    need(runtime.unprotected is None, f"needs a sandbox: {runtime.unprotected}")
+    with EnginePool(runtime) as pool:
+        yield pool
+
+
+@pytest.fixture
+def engine(pool):
+    engine = pool.get("pyspark")
+    engine.restore(DATA)
+    return engine
+
+
+def run(engine, source, timeout=PATIENCE, params=None, **others):
+    files = {"solution.py": source.encode(), **{name.replace("_", "."): text.encode() for name, text in others.items()}}
+    return engine.run(Program("solution.py", files, params or {}), timeout).text
+
+
+def rows(engine, table):
+    return sorted(tuple(row.values()) for row in engine.read(table).to_pylist())
+
+
+def test_a_production_script_runs_unedited(engine):
+    script = """
+import argparse, sys
+from pyspark.sql import SparkSession, functions as F
+import rules
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--bizdate")
+    day = parser.parse_args().bizdate
+    spark = (SparkSession.builder.master("yarn").appName("daily").config("spark.executor.memory", "8g")
+             .config("spark.sql.sources.partitionOverwriteMode", "dynamic").enableHiveSupport().getOrCreate())
+    spark.sparkContext.setLogLevel("INFO")
+    spark.sparkContext.addPyFile("rules.py")
+    src = spark.table("src")
+    factor, seen = spark.sparkContext.broadcast(10), spark.sparkContext.accumulator(0)
+    src.foreach(lambda row: seen.add(1))
+    total = src.rdd.map(lambda row: rules.weigh(row.id) * factor.value).sum() + seen.value
+    spark.createDataFrame([(total, day)], "n long, dt string").write.insertInto("dws.daily", overwrite=True)
+    doubled = F.pandas_udf(lambda values: values * 2, "long")
+    names = spark.read.csv("names.csv", header=True)
+    out = src.join(names, "label").select(F.udf(rules.weigh, "long")("id").alias("w"), doubled("id").alias("d"), "name")
+    out.write.mode("overwrite").saveAsTable("dws.out")
+    out.cache().write.mode("overwrite").saveAsTable("dws.out")
+    print(len(out.toPandas()), "行")
+    spark.stop()
+    print(SparkSession.builder.getOrCreate().table("dws.out").count())
+    sys.exit(0)
+
+if __name__ == "__main__":
+    main()
+"""
+    for step in (1, 2):  # The second run must not see the first one's module, or its cached rows.
+        files = {"rules_py": f"def weigh(n):\n    return n + {step}\n", "names_csv": "label,name\nb,bee\n"}
+        assert run(engine, script, params={"bizdate": "2024-03-09"}, **files) == "1 行\n1\n"
+        assert rows(engine, "dws.daily") == [(7, "2024-03-08"), (63 + 30 * step, "2024-03-09")]
+        assert rows(engine, "dws.out") == [(2 + step, 4, "bee")]
+
+
+def test_restore_undoes_new_changed_and_replaced_tables(engine):
+    before = {table: engine.stamp(table) for table in DATA.tables}
+    run(engine, HEAD + "spark.sql('ALTER TABLE dws.daily DROP PARTITION (dt=\"2024-03-08\")')")
+    assert [table for table in before if engine.stamp(table) != before[table]] == ["dws.daily"]
+    script = """
+spark.sql("INSERT INTO dws.daily VALUES (1, 'new')")
+spark.range(1).write.mode("overwrite").saveAsTable("src")
+spark.sql("CREATE VIEW dws.v AS SELECT 1")
+"""
+    run(engine, HEAD + script)
+    engine.restore(DATA)
+    assert engine.tables() == ["dws.daily", "src"]
+    assert [engine.read(table).sort_by(rows.column_names[0]) for table, rows in DATA.tables.items()] == [
+        *DATA.tables.values()
+    ]
+    assert "Partitions (2): dt=2024-03-08, dt=2024-03-09" in engine.describe("dws.daily").text
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("spark.table('src').select('nope')", "`nope` cannot be resolved"),
+        ("spark.table('src').select(F.udf(lambda n: 1 // 0)('id')).show()", "ZeroDivisionError"),
+        ("spark.table('src').select(F.raise_error('too bad')).write.saveAsTable('t')", "too bad"),
+        ("def broken(:", "SyntaxError"),
+    ],
+)
+def test_a_failure_gives_the_line_and_the_message_without_a_java_stack(engine, line, expected):
+    with pytest.raises(QueryError) as caught:
+        run(engine, HEAD + line)
+    message = str(caught.value)
+    assert expected in message
+    assert 'solution.py", line 6' in message
+    assert "\tat " not in message
+    assert len(message) < 2000
+
+
+def test_sql_files_and_odd_types_work_too(engine):
+    sql = b"SET spark.sql.session.timeZone=GMT+8; SELECT timestamp_seconds(0) t, INTERVAL 1 MONTH t, NULL, ${n} n"
+    found = engine.run(Program("q.sql", {"q.sql": sql}, {"n": "5"}), PATIENCE).rows
+    assert [column[0].as_py() for column in found] == [dt.datetime(1970, 1, 1, 8), "INTERVAL '1' MONTH", None, 5]
+
+
+def test_a_killed_script_writes_nothing_later_and_the_tables_stay(engine):
+    script = """
+import subprocess, time
+subprocess.Popen(["sleep", "1000"], start_new_session=True)
+slow = F.udf(lambda n: time.sleep(1000), "long")
+spark.table("src").select(slow("id"), "label").write.insertInto("dws.daily")
+"""
+    with pytest.raises(QueryError, match="time limit"):
+        run(engine, HEAD + script, timeout=4)
+    assert engine.healthy()
+    assert b"sleep" not in engine.sandbox.run(["sh", "-c", "cat /proc/[0-9]*/comm"]).stdout
+    assert rows(engine, "dws.daily") == [(7, "2024-03-08"), (8, "2024-03-09")]
+
+
+LITTER = """
+mark = spark.table("secret").first().label
+spark.table("secret").repartition(2).cache().createGlobalTempView("kept")
+sc.setJobDescription(mark)
+spark.sql(f"SELECT '{mark}' AS a FROM global_temp.kept").collect()
+sc.parallelize([mark]).setName(mark).cache().count()
+sc.broadcast(mark)
+sc.setCheckpointDir("points")
+spark.table("secret").checkpoint()
+spark.conf.set("kept", mark)
+sc._jsc.hadoopConfiguration().set("kept", mark)
+sc._jsc.sc().conf().set("spark.kept", mark)
+jvm.System.setProperty("kept", mark)
+for folder in (".", "/tmp", "/dev/shm", os.environ["HOME"], os.environ["PYTHONPATH"]):
+    with open(f"{folder}/kept", "w") as file:
+        file.write(mark)
+sc.addFile("kept")
+sc.parallelize([1]).foreach(lambda _: os.environ.update(KEPT=mark))
+"""
+SEARCH = """
+import subprocess
+context, shared = sc._jsc.sc(), spark._jsparkSession.sharedState()
+blocks = context.env().blockManager().blockInfoManager().size()
+found = {
+    "views": spark.sql("SHOW VIEWS IN global_temp").collect(),
+    "settings": [spark.conf.get("kept", ""), sc._jsc.hadoopConfiguration().get("kept"), sc.getConf().getAll()],
+    "properties": jvm.System.getProperties().toString(),
+    "files": subprocess.run("grep -rahs -D skip -o 'canary_[0-9]*' /sandbox /tmp /dev/shm", shell=True,
+                            capture_output=True).stdout,
+    "workers": sc.parallelize([1]).map(lambda _: os.environ.get("KEPT")).collect(),
+}
+print(found)
+print("kept:", shared.statusStore().executionsCount(), context.statusStore().jobsList(None).size(),
+      context.getPersistentRDDs().size(), context.allAddedFiles().size(), blocks, shared.cacheManager().isEmpty())
+"""
+
+
+def test_a_later_job_finds_nothing_of_the_last_trial(engine):
+    search = HEAD + SEARCH
+    engine.wipe()
+    clean = run(engine, search).splitlines()[-1]
+    engine.load(Dataset(tables={"secret": pa.table({"label": ["canary_81"]})}))
+    seen = run(engine, HEAD + LITTER + SEARCH)
+    assert seen.count("canary_81") >= 9
+    assert seen.splitlines()[-1] != clean
+    engine.wipe()
+    seen = run(engine, search)
+    assert "canary_81" not in seen
+    assert seen.splitlines()[-1] == clean
+    assert clean.endswith(" 0 0 0 True")
