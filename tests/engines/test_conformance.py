@@ -7,12 +7,9 @@ from urllib.parse import urlsplit
 
 import pyarrow as pa
 import pytest
-from tests.support import need
 
 from pytest_dataclaw.engines import Dataset, QueryError, base, engine_names
 from pytest_dataclaw.engines.pool import EnginePool
-from pytest_dataclaw.sandbox import open_runtime
-from pytest_dataclaw.settings import Settings
 from tests.engines.entries import ENTRIES
 
 PATIENCE = 300
@@ -33,12 +30,9 @@ SAMPLES = pa.table(
 
 
 @pytest.fixture(scope="module")
-def pool():
-    runtime = open_runtime(Settings(runtime="local"))
-    need(runtime.unprotected is None, f"needs a sandbox: {runtime.unprotected}")
-    pool = EnginePool(runtime)
-    yield pool
-    pool.close()
+def pool(runtime):
+    with EnginePool(runtime) as pool:
+        yield pool
 
 
 @pytest.fixture(scope="module", params=engine_names())

@@ -2,18 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pytest_dataclaw.engines.mysql import MySQL
 from pytest_dataclaw.engines.script import Dialect, bare, fill, mask, split
 
 STANDARD = Dialect()
-MYSQL = Dialect(
-    backslash_escapes=True,
-    double_quoted_strings=True,
-    backticks=True,
-    hash_comments=True,
-    spaced_dashes=True,
-    executable_comments=True,
-    delimiter=True,
-)
+MYSQL = MySQL.dialect
 HIVE = Dialect(backslash_escapes=True, double_quoted_strings=True, backticks=True, raw_strings=True)
 POSTGRES = Dialect(dollar_quotes=True, nested_comments=True)
 FLINK = Dialect(backticks=True, statement_sets=True)
