@@ -1,0 +1,57 @@
+from datetime import timedelta
+from types import SimpleNamespace
+
+import pandas as pd
+
+HOUR = timedelta(hours=1)
+
+
+def sessions_of(events):
+    sessions = []
+    for event in events:
+        current = sessions[-1] if sessions else None
+        if (
+            current
+            and event.at <= current[-1].at + HOUR / 2
+            and event.at < current[0].at + 4 * HOUR
+            and current[-1].name != "logout"
+            and event.campaign in (None, current[0].campaign)
+        ):
+            current.append(event)
+        elif event.name != "heartbeat":
+            sessions.append([event])
+    return sessions
+
+
+def expected(inputs, params):
+    raw = inputs["ods.app_event"].sort_values("received_at").drop_duplicates("event_id")
+    rows, credits = [], []
+    for device, group in raw[~raw.device_id.isin(inputs["dim.test_device"].device_id)].groupby("device_id"):
+        events = [
+            SimpleNamespace(
+                id=row.event_id,
+                at=row.received_at - (row.clock["sent_at"] - row.clock["device_time"]),
+                name=row.event_name,
+                user=None if pd.isna(row.user_id) else int(row.user_id),
+                campaign=dict(row.properties).get("utm_campaign", "").strip().lower() or None,
+            )
+            for row in group.itertuples()
+        ]
+        remembered = source = None
+        for number, session in enumerate(sessions_of(sorted(events, key=lambda e: (e.at, e.id))), 1):
+            first, last = session[0], session[-1]
+            user = next((e.user for e in session if e.user), remembered)
+            for event in session:
+                remembered = None if event.name == "logout" else event.user or remembered
+            source = first if first.campaign else source
+            views = sum(e.name == "screen_view" for e in session)
+            rows.append((device, number, first.at, last.at, views, first.campaign, user))
+            credited = source.campaign if source and first.at - source.at <= 24 * HOUR else "(direct)"
+            credits.append((credited, user, views >= 2 or last.at - first.at >= HOUR / 6))
+    columns = ["device_id", "session_no", "started_at", "ended_at", "screen_views", "campaign", "user_id"]
+    return {
+        "dwd.app_session": pd.DataFrame(rows, columns=columns).astype({"user_id": "Int64"}),
+        "dws.campaign_sessions": pd.DataFrame(credits, columns=["campaign", "user", "engaged"])
+        .groupby("campaign", as_index=False)
+        .agg(sessions=("engaged", "size"), users=("user", "nunique"), engaged_sessions=("engaged", "sum")),
+    }

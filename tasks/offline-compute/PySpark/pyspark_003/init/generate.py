@@ -1,0 +1,59 @@
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+CAMPAIGNS = ["spring_sale", "Spring_Sale ", "winback", "podcast", "PODCAST", "referral", " "]
+NAMES = ["screen_view"] * 9 + ["tap"] * 5 + ["heartbeat"] * 5 + ["logout"]
+# Each step is (minutes since the last, event name, campaign, user).
+JOURNEYS = [
+    [(0, "screen_view", None, 1)] + [(25, "tap", None, None)] * 22,
+    [(0, "screen_view", None, None)] + [(30, "heartbeat", None, None)] * 9 + [(5, "tap", None, None)],
+    [(0, "tap", None, 1), (40, "heartbeat", None, None), (5, "screen_view", None, None), (10, "tap", None, None)],
+    [(0, "tap", None, 1), (2, "logout", None, 1), (1, "heartbeat", None, None), (1, "screen_view", None, None)],
+    [
+        (0, "tap", None, 1),
+        (2, "tap", None, 2),
+        (90, "tap", None, None),
+        (2, "logout", None, None),
+        (3, "tap", None, None),
+    ],
+    [(0, "tap", "winback", None), (2, "tap", None, None), (2, "tap", "WinBack", None), (2, "tap", "podcast", None)],
+    [(0, "tap", "referral", None), (720, "tap", None, None), (720, "tap", None, None), (60, "tap", None, None)],
+]
+
+
+def generate(rng, params):
+    events = []
+
+    def wander():
+        for _ in range(int(4 + 70 * rng.random() ** 3)):
+            gap = int(
+                rng.choice([0, 1, 2, 5, 12, 29, 31, 200, 1100], p=[0.04, 0.3, 0.25, 0.15, 0.1, 0.04, 0.04, 0.05, 0.03])
+            )
+            campaign = str(rng.choice(CAMPAIGNS)) if rng.random() < 0.09 else None
+            yield gap, str(rng.choice(NAMES)), campaign, int(rng.choice([1, 1, 1, 2])) if rng.random() < 0.15 else None
+
+    for device in range(75):
+        at = datetime(2024, 4, 8) + timedelta(seconds=int(rng.integers(86400)))
+        skew = timedelta(seconds=int(rng.choice([0, 0, 7, -95, 3600, -28800])))
+        for step, (gap, name, campaign, user) in enumerate(JOURNEYS[device % 7] if device < 14 else wander()):
+            at += timedelta(minutes=gap)
+            if step == 12:  # the device set its clock
+                skew = timedelta(0)
+            received = at + timedelta(seconds=int(rng.choice([1, 4, 60, 5400])))
+            clock = {"device_time": at + skew, "sent_at": received + skew}
+            properties = {"app_version": "5.2.0"} | ({"utm_campaign": campaign} if campaign else {})
+            event = (100000 + len(events), f"dev-{device:03}", name, user and 500 + device % 60 + 100 * user, clock)
+            events.append((*event, received, properties))
+            if len(events) % 15 == 0:
+                events.append((*event, received + timedelta(minutes=45), properties))
+
+    return {
+        "ods.app_event": pd.DataFrame(
+            events, columns=["event_id", "device_id", "event_name", "user_id", "clock", "received_at", "properties"]
+        ),
+        "dim.test_device": pd.DataFrame(
+            {"device_id": ["dev-020", "dev-041", "dev-041"], "added_by": ["qa", "qa", "ios"]}
+        ),
+        "dim.app_release": pd.DataFrame({"version": ["5.1.0", "5.2.0"], "released_on": ["2024-02-01", "2024-03-20"]}),
+    }

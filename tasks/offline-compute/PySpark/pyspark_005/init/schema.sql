@@ -1,0 +1,31 @@
+CREATE TABLE ods.shop_order (
+    order_id BIGINT,
+    user_id BIGINT,
+    ordered_at TIMESTAMP,
+    status STRING,
+    amount_cents BIGINT,
+    refunds ARRAY<STRUCT<reason: STRING, cents: BIGINT>>
+) USING PARQUET;
+
+CREATE TABLE ods.ad_touch (
+    touch_id BIGINT,
+    cookie_id STRING,
+    campaign_id INT,
+    touch_type STRING,
+    touched_at TIMESTAMP,
+    is_invalid BOOLEAN COMMENT 'Set by the traffic filter; null if it has not looked at the touch'
+) USING PARQUET;
+
+CREATE TABLE ods.cookie_login (cookie_id STRING, user_id BIGINT, logged_in_at TIMESTAMP) USING PARQUET;
+
+CREATE TABLE dim.campaign_channel (
+    campaign_id INT,
+    channel STRING,
+    effective_from DATE COMMENT 'In force from this day until the next row of the campaign'
+) USING PARQUET;
+
+CREATE TABLE dim.campaign_owner (campaign_id INT, agency STRING) USING PARQUET;
+
+CREATE TABLE dwd.order_attribution (order_id BIGINT, campaign_id INT, steps BIGINT, credit_cents BIGINT) USING PARQUET;
+
+CREATE TABLE ads.channel_revenue (channel STRING, orders BIGINT, credit_cents BIGINT) USING PARQUET;

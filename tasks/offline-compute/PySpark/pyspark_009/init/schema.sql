@@ -1,0 +1,27 @@
+CREATE TABLE ods.iam_user (
+    user_name STRING,
+    team STRING,
+    is_active BOOLEAN,
+    boundary_policy STRING COMMENT 'The name of a policy, if the user has a permissions boundary'
+) USING PARQUET;
+
+CREATE TABLE ods.iam_group_member (group_name STRING, member_type STRING, member_name STRING) USING PARQUET;
+
+CREATE TABLE ods.iam_attachment (policy_name STRING, holder_type STRING, holder_name STRING) USING PARQUET;
+
+CREATE TABLE ods.iam_policy_version (
+    policy_name STRING,
+    version INT,
+    is_default BOOLEAN,
+    document STRING COMMENT 'JSON'
+) USING PARQUET;
+
+CREATE TABLE dim.sensitive_action (action STRING, resource_type STRING) USING PARQUET;
+
+CREATE TABLE dim.cloud_resource (resource STRING, resource_type STRING, tags MAP<STRING, STRING>) USING PARQUET;
+
+CREATE TABLE ods.iam_access_key (user_name STRING, age_days INT) USING PARQUET;
+
+CREATE TABLE ads.sensitive_access (user_name STRING, action STRING, resource STRING, granted_by STRING) USING PARQUET;
+
+CREATE TABLE ads.user_access_review (user_name STRING, allowed BIGINT, denied BIGINT, out_of_bounds BIGINT) USING PARQUET;

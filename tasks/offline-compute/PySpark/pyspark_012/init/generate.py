@@ -1,0 +1,91 @@
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+import pandas as pd
+
+TEAMS = ["推荐", "搜索", "语音", "视觉", "风控", "大模型"]
+POOLS = {"训练池": 2400, "推理池": 900, "开发池": 450}
+STATES = [
+    ("QUEUED", "排队", False),
+    ("RUNNING", "运行", True),
+    ("SAVING", "保存检查点", True),
+    ("PREEMPTED", "被抢占", False),
+    ("DONE", "结束", False),
+]
+
+
+def generate(rng, params):
+    today = datetime.fromisoformat(params["bizdate"])
+    events = []
+
+    def at(minute):
+        return today + timedelta(minutes=int(minute))
+
+    def job(project, steps):
+        job_id = 5000 + len(events)
+        for seq, (minute, state, pool, gpus) in enumerate(steps, 1):
+            alloc = {"pool": pool, "gpus": gpus} if pool or gpus else None
+            events.append((job_id, seq, project, state, alloc, at(minute)))
+
+    def pool():
+        return str(rng.choice(list(POOLS), p=[0.5, 0.3, 0.2]))
+
+    for _ in range(260):
+        minute = int(rng.integers(-2000, 1800))
+        steps = [(minute, "QUEUED", pool(), int(rng.choice([1, 1, 2, 4, 8])))]
+        for state in ["RUNNING", *rng.choice(["RUNNING", "SAVING", "PREEMPTED"], int(rng.integers(4))), "DONE"]:
+            minute += int(rng.choice([0, 15, 70, 200, 500]))
+            resized = int(rng.choice([2, 4, 16])) if rng.random() < 0.2 else None
+            steps.append((minute, str(state), pool() if rng.random() < 0.08 else None, resized))
+        job(f"proj-{int(13 * rng.random() ** 1.5):02}", steps)
+    for project in ("proj-00", "proj-01", "proj-12"):
+        job(project, [(-9000, "RUNNING", "推理池", 6)])  # 常驻服务，当天没有任何事件
+        job(
+            project,
+            [
+                (-30, "RUNNING", "训练池", 8),
+                (600, "RUNNING", None, 256),
+                (600, "RUNNING", None, 4),
+                (1440, "DONE", None, None),
+            ],
+        )
+
+    prices = [(name, at(-90000), price) for name, price in POOLS.items()]
+    prices += [("训练池", at(rng.integers(500, 900)), 2750), ("推理池", at(-3000), 840), ("开发池", at(1440), 500)]
+    quotas = [(team, name, at(-50000), int(rng.integers(4, 12))) for team in TEAMS for name in ("训练池", "推理池")]
+    quotas += [("推荐", "训练池", at(rng.integers(300, 1000)), 24), ("搜索", "开发池", at(720), 4)]
+    start = int(rng.integers(100, 400))
+    outages = [
+        ("GZ-1", "训练池", at(start), at(start + 90)),
+        ("GZ-2", "训练池", at(start + 30), at(start + 50)),
+        ("GZ-3", "推理池", at(-40), at(25)),
+        ("GZ-4", "推理池", at(1380), None),
+    ]
+    history = [
+        (
+            team,
+            name,
+            int(rng.integers(500, 9000)),
+            0,
+            8,
+            Decimal(int(rng.integers(10**4, 10**6))) / 100,
+            str(at(1440 * day).date()),
+        )
+        for day in (-2, -1, 0)
+        for team in ["推荐", "搜索", "已撤销的创新组"]
+        for name in POOLS
+    ]
+    return {
+        "ods.gpu_job_event": pd.DataFrame(events, columns=["job_id", "seq", "project", "state", "alloc", "event_time"]),
+        "dim.gpu_job_state": pd.DataFrame(STATES, columns=["state", "state_name", "holds_gpu"]),
+        "dim.gpu_project": pd.DataFrame(
+            [(f"proj-{i:02}", TEAMS[i % 6]) for i in range(12)], columns=["project", "team"]
+        ),
+        "dim.gpu_price": pd.DataFrame(prices, columns=["pool", "effective_at", "price"]),
+        "dim.gpu_quota": pd.DataFrame(quotas, columns=["team", "pool", "effective_at", "quota"]),
+        "ods.gpu_outage": pd.DataFrame(outages, columns=["ticket", "pool", "started_at", "ended_at"]),
+        "dim.gpu_node": pd.DataFrame([(f"gpu-{i}", pool(), 8) for i in range(40)], columns=["node", "pool", "gpus"]),
+        "dws.gpu_bill_daily": pd.DataFrame(
+            history, columns=["team", "pool", "gpu_minutes", "burst_minutes", "peak_gpus", "amount", "dt"]
+        ),
+    }

@@ -1,0 +1,13 @@
+- name: null-means-unchanged
+  why: A field that was set to null keeps its old value.
+  find: F.map_contains_key(patch, name)
+  replace: patch[name].isNotNull()
+- name: reused-id-inherits
+  why: A row created after a deletion inherits the fields of the deleted one.
+  find: " AND log_position >= reset.log_position"
+  replace: ""
+- name: appended-twice
+  why: Appending the partition doubles it on a retry.
+  find: overwrite=True
+  replace: overwrite=False
+  replay_only: true

@@ -1,0 +1,19 @@
+- name: clipped-to-raw-parent
+  why: Children are clipped to the parent's recorded interval, not its clipped one.
+  find: min(child.end_us, end)
+  replace: min(child.end_us, span.end_us)
+- name: recovered-errors-blamed
+  why: An error below a span that succeeded is taken for the cause.
+  find: |-
+    if node.span.status != "ERROR":
+            return
+        yield -depth
+  replace: |-
+    if node.span.status != "ERROR" and depth == 0:
+            return
+        if node.span.status == "ERROR":
+            yield -depth
+- name: first-copy-kept
+  why: A span that was updated keeps its early end and status.
+  find: F.max_by
+  replace: F.min_by
