@@ -10,9 +10,6 @@ from pyhive import hive
 from pytest_dataclaw.engines import Dataset, Program, QueryError
 from pytest_dataclaw.engines.pool import EnginePool
 from pytest_dataclaw.engines.spark.statements import read_script
-from pytest_dataclaw.sandbox import open_runtime
-from pytest_dataclaw.settings import Settings
-from tests.support import need
 
 PATIENCE = 300
 DATA = Dataset(
@@ -25,9 +22,7 @@ DATA = Dataset(
 
 
 @pytest.fixture(scope="module")
-def pool():
-    runtime = open_runtime(Settings(runtime="local"))
-    need(runtime.unprotected is None, f"needs a sandbox: {runtime.unprotected}")
+def pool(runtime):
     with EnginePool(runtime) as pool:
         yield pool
 

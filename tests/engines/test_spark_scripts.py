@@ -7,9 +7,6 @@ import pytest
 
 from pytest_dataclaw.engines import Dataset, Program, QueryError
 from pytest_dataclaw.engines.pool import EnginePool
-from pytest_dataclaw.sandbox import open_runtime
-from pytest_dataclaw.settings import Settings
-from tests.support import need
 
 PATIENCE = 300
 HEAD = """
@@ -28,9 +25,7 @@ DATA = Dataset(
 
 
 @pytest.fixture(scope="module")
-def pool():
-    runtime = open_runtime(Settings(runtime="local"))
-    need(runtime.unprotected is None, f"needs a sandbox: {runtime.unprotected}")
+def pool(runtime):
     with EnginePool(runtime) as pool:
         yield pool
 
@@ -145,6 +140,12 @@ spark.table("src").select(slow("id"), "label").write.insertInto("dws.daily")
     assert engine.healthy()
     assert b"sleep" not in engine.sandbox.run(["sh", "-c", "cat /proc/[0-9]*/comm"]).stdout
     assert rows(engine, "dws.daily") == [(7, "2024-03-08"), (8, "2024-03-09")]
+
+
+def test_a_script_that_removes_sparks_own_files_does_not_harm_the_next_trial(engine):
+    run(engine, "import os; os.system('rm -r ../scratch/spark/local/blockmgr-*/00')")
+    engine.wipe()
+    assert run(engine, HEAD + "print(spark.range(5).repartition(2).distinct().count())") == "5\n"
 
 
 LITTER = """

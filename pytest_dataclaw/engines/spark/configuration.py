@@ -37,6 +37,7 @@ _PLATFORM = {
     "spark.master": "local[1]",
     "spark.app.name": "pytest-dataclaw",
     "spark.driver.host": "127.0.0.1",
+    "spark.diskStore.subDirectories": "1",
     "spark.ui.enabled": "false",
     "spark.python.daemon.module": "dce_spark.enter",
     "spark.sql.session.timeZone": "UTC",

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pytest_dataclaw.engines.base import Result
+from pytest_dataclaw.engines.base import QueryError, Result
 from pytest_dataclaw.engines.sqltypes import TypeNames, arrow_type
 
 TYPE_NAMES = TypeNames(
@@ -84,8 +84,11 @@ class Layout:
 
 def from_stream(stream: bytes, names: list[str]) -> pa.Table:
     """Spark's Arrow stream as a table, with timestamps as the session's clock shows them."""
-    table = pa.ipc.open_stream(stream).read_all()
-    table.validate(full=False)
+    try:
+        table = pa.ipc.open_stream(stream).read_all()
+        table.validate(full=True)
+    except (pa.ArrowException, OSError) as error:  # Spark lets any bytes be cast to text, for one.
+        raise QueryError(f"the rows cannot be read: {error}") from None
     columns = []
     for column in table.columns:
         if pa.types.is_timestamp(column.type) and column.type.tz not in (None, "UTC"):

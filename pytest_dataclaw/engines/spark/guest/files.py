@@ -1,17 +1,13 @@
 """The files of the sandbox."""
 
 import os
-import re
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-# Spark makes each of these once, and from then on counts on it.
-_BLOCK_FOLDER = re.compile(r"/blockmgr-[0-9a-f-]{36}/[0-9a-f]{2}$")
 
-
-def folders_under(roots: Collection[str]) -> set[str]:
-    return {folder for root in roots for folder, _, _ in os.walk(root)}
+def folders_under(root: Path) -> set[str]:
+    return {folder for folder, _, _ in os.walk(root)}
 
 
 def empty(folder: str | Path, keep: Collection[str] = ()) -> None:
@@ -22,7 +18,7 @@ def empty(folder: str | Path, keep: Collection[str] = ()) -> None:
     for entry in list(os.scandir(folder)):
         if entry.is_dir(follow_symlinks=False):
             empty(entry.path, keep)
-            if entry.path not in keep and not _BLOCK_FOLDER.search(entry.path):
+            if entry.path not in keep:
                 os.rmdir(entry.path)
-        elif entry.path not in keep or entry.is_file():
+        elif entry.path not in keep or entry.is_file() or entry.is_symlink():
             os.unlink(entry.path)

@@ -33,8 +33,12 @@ class Resident:
 
     def ready(self, keep: list[str]) -> None:
         self._application.remember()
-        self._kept = {*keep, str(self._root / "out"), *files.folders_under([str(self._root / "local")])}
+        # Spark makes these folders once, and from then on counts on them.
+        for blocks in self._root.glob("local/blockmgr-*"):
+            (blocks / "00").mkdir(exist_ok=True)
+        self._kept = {*keep, *files.folders_under(self._root / "local")}
         self._kept |= {str(self._root / name) for name in ("", "classes", "warehouse")}
+        self._kept = set(filter(os.path.exists, self._kept))
 
     def alive(self) -> bool:
         return not self._application.spark.sparkContext().isStopped()
@@ -82,13 +86,14 @@ class Resident:
         files.empty(folder)
 
     def wipe(self, patience: float) -> bool:
+        """False if it takes a new JVM."""
         if not (self.end(patience) and self._application.forget()):
             return False
         self._own = self._new_session()
         self._catalog.clear()
         for folder in self._writable:
             files.empty(folder, self._kept)
-        return True
+        return all(map(os.path.exists, self._kept))
 
     def _new_session(self) -> Java:
         session = self._application.new_session()
