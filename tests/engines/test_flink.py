@@ -156,6 +156,11 @@ def test_a_job_that_never_ends_is_cancelled_and_writes_nothing(flink):
     assert flink.read("per_page").num_rows == 0
 
 
+def test_an_updating_insert_can_be_explained_and_writes_nothing(flink):
+    assert "GroupAggregate" in sql(flink, f"EXPLAIN INSERT INTO per_page {PAGES}").rows[0][0].as_py()
+    assert flink.read("per_page").num_rows == 0
+
+
 def test_a_failure_inside_a_job_gives_its_cause(flink):
     with pytest.raises(QueryError, match="For input string: 'a'") as caught:
         sql(flink, "SELECT CAST(page AS INT) FROM clicks")

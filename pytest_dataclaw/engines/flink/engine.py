@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _FLINK = Environment("flink", ("apache-flink-libraries=1.20.1", "py4j", "python=3.11", "openjdk=17"))
 _GRACE_SECONDS = 30
 """How long the worker has, past a time limit, to cancel the job itself."""
-_MAX_SCRIPTS = 600
+_MAX_SCRIPTS = 400
 """Flink caches the code that it generates for each job, so an old JVM is replaced."""
 
 
@@ -41,7 +41,8 @@ class FlinkSQL(Engine):
         "table under a provided name stands for that table whatever its connector, and a source under another name "
         "can use the same options. Updating results are folded to their final state, by primary key if the sink has "
         "one. Each script is a new session, and what it inserts into a table replaces what earlier scripts inserted. "
-        "To explore with ORDER BY, start with SET 'execution.runtime-mode' = 'batch'; in that mode no row is late."
+        "To explore with ORDER BY, start with SET 'execution.runtime-mode' = 'batch'; in that mode no row is late. "
+        "This version can get a MAX over a COUNT wrong when joins retract rows: insert such counts into a table first."
     )
     environments = (_FLINK,)
     memory_mb = 2048
@@ -74,7 +75,6 @@ class FlinkSQL(Engine):
         return self._scripts >= _MAX_SCRIPTS
 
     def wipe(self) -> None:
-        self.sandbox.remove(self.sandbox.workspace)
         self._ask("wipe")
 
     def load(self, data: Dataset) -> list[str]:
@@ -172,7 +172,8 @@ class FlinkSQL(Engine):
             self._worker.write(json.dumps({"do": do, "timeout": timeout, **arguments}).encode() + b"\n")
             while not reply.endswith(b"\n"):
                 if not (data := self._worker.read(max(0, deadline - time.monotonic()))):
-                    raise _Lost(died(self.label))
+                    last_words = self._worker.stderr.decode(errors="replace").strip().splitlines()[-1:]
+                    raise _Lost("\n".join([died(self.label), *last_words]))
                 reply += data
         except TimeoutError:
             self._worker.kill()

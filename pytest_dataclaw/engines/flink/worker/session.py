@@ -5,18 +5,16 @@ is pointed at the store, and a job's sinks are pointed at changelog files, which
 """
 
 import json
-import re
 import time
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import changelog
 from .cluster import Cluster, Refused
 from .java import kind
+from .jobs import Jobs
 from .store import Declared, Store
-from .tables import DEFAULT_DATABASE, columns_of, file_options, key_of, name_of, quoted, unresolved, with_options
+from .tables import DEFAULT_DATABASE, columns_of, file_options, key_of, name_of, unresolved, with_options
 
 _MODE = "execution.runtime-mode"
 # One task for each operator, and a watermark after each row: no thread or clock decides which rows are late.
@@ -67,7 +65,9 @@ class Session:
                     self._create(operation.getCreateTableOperation())
                     self._insert([operation.toSinkModifyOperation(self._manager)])
                 case "PlannerQueryOperation":
-                    self._select(operation)
+                    self.result = self._jobs.select(operation, self._limit)
+                case "ExplainOperation":
+                    self._define(self._jobs.explainable(operation), statement)
                 case "CompilePlanOperation" | "ExecutePlanOperation" | "CompileAndExecutePlanOperation":
                     raise Refused("Compiled plans are not supported here. Run the INSERT itself.")
                 case _:
@@ -87,12 +87,13 @@ class Session:
     def _open(self, database: str) -> None:
         java = self._java
         settings = java("configuration.Configuration").fromMap({**self._settings, **_FIXED})
-        self._stream = java("streaming.api.environment.StreamExecutionEnvironment")(settings)
+        stream = java("streaming.api.environment.StreamExecutionEnvironment")(settings)
         builder = java("table.api.EnvironmentSettings").newInstance().withConfiguration(settings)
         self._tables = java("table.api.bridge.java.StreamTableEnvironment").create(
-            self._stream, builder.withBuiltInCatalogName("unused").build()
+            stream, builder.withBuiltInCatalogName("unused").build()
         )
         self._manager = self._tables.getCatalogManager()
+        self._jobs = Jobs(self._cluster, stream, self._tables, self._deadline)
         self._tables.registerCatalog("default_catalog", self._catalog)
         self._tables.useCatalog("default_catalog")
         self._tables.useDatabase(database)
@@ -185,18 +186,10 @@ class Session:
         return name if connector is None or self._store.has(name) else None
 
     def _insert(self, inserts: list[Any]) -> None:
-        targets = [insert.getContextResolvedTable() for insert in inserts]
-        if any(kind(target.getResolvedTable()) != "ResolvedCatalogTable" for target in targets):
-            raise Refused("A view cannot be the target of an INSERT.")
         with self._cluster.changelogs() as folder:
-            sinks = []
-            for at, (insert, target) in enumerate(zip(inserts, targets, strict=True)):
-                table = self._changelog(target.getResolvedTable(), folder / str(at))
-                sink = self._java("table.catalog.ContextResolvedTable").temporary(target.getIdentifier(), table)
-                sinks.append(self._java("table.operations.SinkModifyOperation")(sink, insert.getChild()))
-            self._run(sinks)
-            for at, (insert, target) in enumerate(zip(inserts, targets, strict=True)):
-                self._commit(target, folder / str(at), insert.isOverwrite())
+            self._jobs.run(self._jobs.redirect(inserts, folder))
+            for at, insert in enumerate(inserts):
+                self._commit(insert.getContextResolvedTable(), folder / str(at), insert.isOverwrite())
 
     def _commit(self, target: Any, folder: Path, overwrite: bool) -> None:
         identifier, table = target.getIdentifier(), target.getResolvedTable()
@@ -219,45 +212,6 @@ class Session:
             self._written[name] = self._declared(identifier.getDatabaseName(), identifier.getObjectName(), stored)
         schema = self._manager.resolveCatalogTable(stored).getResolvedSchema()
         self._store.write(backing, folder, columns_of(schema), key_of(schema))
-
-    def _select(self, query: Any) -> None:
-        java = self._java
-        columns = [(c.getName(), c.getDataType().getLogicalType()) for c in query.getResolvedSchema().getColumns()]
-        if sum("*ROWTIME*" in str(logical) for _, logical in columns) > 1:
-            # A file sink takes one event-time attribute at most, and a cast makes a plain timestamp of one.
-            casts = (f"CAST({quoted(n)} AS {t.copy(True).asSerializableString()}) AS {quoted(n)}" for n, t in columns)
-            source = self._tables.createTable(query).toString()
-            query = self._tables.sqlQuery(f"SELECT {', '.join(casts)} FROM {source}").getQueryOperation()
-        schema = java("table.api.Schema").newBuilder()
-        for name, logical in columns:
-            schema.column(name, logical.copy(True).asSerializableString())
-        table = java("table.catalog.CatalogTable").of(schema.build(), None, [], {})
-        with self._cluster.changelogs() as folder:
-            table = self._changelog(table, folder / "0")
-            sink = java("table.catalog.ContextResolvedTable").anonymous(table)
-            only_appends = cache(lambda: self._only_appends(query))
-            self._run(
-                [java("table.operations.SinkModifyOperation")(sink, query)],
-                enough=lambda: changelog.holds_more(folder / "0", self._limit) and only_appends(),
-            )
-            rows = changelog.fold(changelog.changes(folder / "0"), [])
-        self.result = {"columns": columns_of(table.getResolvedSchema()), "rows": rows[: self._limit + 1]}
-
-    def _only_appends(self, query: Any) -> bool:
-        """Whether the rows so far are final, so that a long result can be cut without waiting for its end."""
-        if self._settings[_MODE] == "batch":
-            return False  # A batch job shows no file until it ends.
-        plan = self._tables.explainInternal([query], self._java.array("table.api.ExplainDetail", "CHANGELOG_MODE"))
-        return bool(re.search(r"== Optimized Physical Plan ==\n.*changelogMode=\[I\]\)\n", plan))
-
-    def _changelog(self, table: Any, folder: Path) -> Any:
-        options = {**changelog.OPTIONS, "path": str(folder)}
-        return self._manager.resolveCatalogTable(with_options(self._java, table, options))
-
-    def _run(self, sinks: list[Any], enough: Callable[[], bool] = lambda: False) -> None:
-        for transformation in self._tables.getPlanner().translate(sinks):
-            self._stream.addOperator(transformation)
-        self._cluster.run(self._stream.getStreamGraph().getJobGraph(), self._deadline, enough)
 
     def _show(self, names: list[str], rows: list[Any]) -> None:
         texts = ([None if value is None else str(value) for value in row] for row in rows)

@@ -35,8 +35,10 @@ class Store:
         self.wipe()
 
     def wipe(self) -> None:
+        """The working folder is emptied and not replaced, because the JVM stands in it."""
+        for path in (*Path().iterdir(), self._loaded):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         for folder in (FOLDER, self._loaded):
-            shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
         self.databases: set[str] = set()
         self.declared: dict[str, Declared] = {}
