@@ -1,0 +1,16 @@
+- name: joined-by-request
+  why: A click is credited to every slot of its request.
+  find: " AND c.slot_no = i.slot_no"
+  replace: ""
+- name: first-click-even-if-blocked
+  why: A blocked first click hides the valid one after it.
+  find: "is_valid DESC, click_time ASC"
+  replace: click_time ASC
+- name: unjudged-clicks-blocked
+  why: A click with no verdict fails the inequality.
+  find: COALESCE(v.handling, '')
+  replace: v.handling
+- name: open-interval
+  why: A click at exactly five minutes is lost.
+  find: BETWEEN i.show_time AND i.show_time + INTERVAL '5' MINUTE
+  replace: ">= i.show_time AND c.click_time < i.show_time + INTERVAL '5' MINUTE"

@@ -1,0 +1,17 @@
+- name: over-window-decides-lateness
+  why: The OVER window accepts a late row if it is the newest of its card.
+  find: AND (CURRENT_WATERMARK(txn_time) IS NULL OR txn_time > CURRENT_WATERMARK(txn_time))
+  replace: ""
+- name: online-is-a-city
+  why: The empty city of an online payment is counted as a place.
+  find: NULLIF(city, '')
+  replace: city
+- name: any-exemption-covers-amount
+  why: A card that is exempt from another rule escapes the amount rule too.
+  find: e.large_ok IS NOT TRUE
+  replace: e.card_no IS NULL
+- name: hard-coded-limit
+  why: Today's limit is written into the job.
+  find: ${amount_limit}
+  replace: "5000"
+  replay_only: true

@@ -1,0 +1,16 @@
+- name: provided-watermark
+  why: The shared source closes a window after five seconds, before the edge site reports.
+  find: TABLE patient_cpu, DESCRIPTOR
+  replace: TABLE ods_host_cpu, DESCRIPTOR
+- name: waits-for-ever
+  why: With a very long delay, samples that should be discarded are counted.
+  find: INTERVAL '3' MINUTE
+  replace: INTERVAL '1' DAY
+- name: unweighted-average
+  why: A small host weighs as much as a large one.
+  find: SUM(m.busy * h.cores) / SUM(h.cores)
+  replace: AVG(m.busy)
+- name: resent-samples
+  why: A sample that was sent three times weighs three times.
+  find: host_id, sample_time;
+  replace: host_id, seq;

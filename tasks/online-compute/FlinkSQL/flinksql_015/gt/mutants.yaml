@@ -1,0 +1,16 @@
+- name: open-episodes-lost
+  why: Only episodes that recovered are reported, as a row pattern would have it.
+  find: LEFT JOIN (SELECT rack_id, ts, switched_before
+  replace: JOIN (SELECT rack_id, ts, switched_before
+- name: gaps-are-consecutive
+  why: Two readings on either side of a silence count as consecutive.
+  find: " AND ts <= ts1 + INTERVAL '3' MINUTE"
+  replace: ""
+- name: fires-again-while-alarming
+  why: Every further hot run opens another alert.
+  find: WHERE heat <> COALESCE(last_heat, -1)
+  replace: WHERE heat = 1 OR last_heat = 1
+- name: old-sensors-dropped
+  why: A reading with no self-check fails the equality.
+  find: COALESCE(self_check, '通过')
+  replace: self_check

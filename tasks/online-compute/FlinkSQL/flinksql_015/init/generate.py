@@ -1,0 +1,61 @@
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+START = datetime(2024, 7, 26, 0, 0)
+# 每个机房的阈值：生效的分钟、告警线、恢复线。
+LINES = {
+    "亦庄一号": [(0, 32, 28), (50, 36, 32)],
+    "南沙二号": [(12, 34, 30), (70, 30, 26)],
+    "张北三号": [(0, 32, 28)],
+}
+# 一分钟一个字符：H 热，C 凉，m 居中，= 正好压告警线，x 自检失败，. 断报。
+PHRASES = [
+    "HHHHmCmHHHmCC",
+    "HHmHH=HHCC",
+    "HxHHHCxCm",
+    "HH...HHmCC",
+    "H..HHmC...CmHCC",
+    "HHHCCHHHHCCm",
+    "mCCmmCCCmmCCmmCC",
+]
+
+
+def in_arrival_order(rows):
+    frame = pd.DataFrame(rows).sort_values("arrives", kind="stable", ignore_index=True)
+    return frame.drop(columns="arrives").assign(seq=range(1, len(frame) + 1))
+
+
+def generate(rng, params):
+    readings, changes = [], []
+    for room, lines in LINES.items():
+        for minute, alarm, recover in lines:
+            change = {"room_name": room, "alarm_line": alarm, "recover_line": recover}
+            changes.append({**change, "effect_time": START + timedelta(minutes=minute), "arrives": minute})
+    for n in range(14):
+        room = list(LINES)[n % 2 if n < 12 else 2]
+        story = "".join(PHRASES[i] for i in rng.permutation(len(PHRASES))) + ("HHHHmCm" if n % 3 == 0 else "mCC")
+        story = "m" * 60 if n >= 12 else ("HHHHH" if n % 4 == 1 else "m" * int(rng.integers(0, 6))) + story
+        for minute, letter in enumerate(story):
+            if letter == ".":
+                continue
+            _, alarm, recover = max((line for line in LINES[room] if line[0] <= minute), default=LINES[room][0])
+            swing = int(rng.integers(1, 8)) / 2
+            celsius = {"H": alarm + swing, "C": recover - swing, "m": recover + swing, "=": alarm, "x": 85}[letter]
+            fahrenheit = n % 5 == 2
+            readings.append(
+                {
+                    "room_name": room,
+                    "rack_id": f"R{n:02d}",
+                    "temp_value": f"{celsius * 1.8 + 32 if fahrenheit else celsius:.1f}",
+                    "temp_unit": "F" if fahrenheit else "C",
+                    "self_check": "失败" if letter == "x" else None if n % 4 == 3 and minute % 2 else "通过",
+                    "collect_time": START + timedelta(minutes=minute),
+                    "arrives": minute * 60 + int(rng.integers(0, 170)),
+                }
+            )
+    return {
+        "ods_rack_temp": in_arrival_order(readings),
+        "ods_room_threshold": in_arrival_order(changes),
+        "dim_room": pd.DataFrame({"room_name": [*LINES, "贵安四号"], "city": ["北京", "广州", "张家口", "贵阳"]}),
+    }

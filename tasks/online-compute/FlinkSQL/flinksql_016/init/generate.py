@@ -1,0 +1,80 @@
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+START = datetime(2024, 11, 4)
+HOUR = 3600
+ZERO = "00000000-0000-0000"
+MODELS = ["Pixel 8", "Galaxy S23", "iPhone 15"]
+# From which hour a contract has which state. "grayads" sends touches and never had a contract.
+CONTRACTS = {
+    "adloop": [(0, "live"), (9, "live"), (15, "live")],
+    "brightmob": [(0, "live"), (8, "paused"), (12, "live")],
+    "clickwell": [(7, "live"), (17, "ended")],
+    "dormant": [(0, "live")],
+}
+SENDERS = ["adloop", "adloop", "brightmob", "clickwell", "grayads"]
+
+
+def in_arrival_order(rows):
+    frame = pd.DataFrame(rows).sort_values("arrives", kind="stable", ignore_index=True)
+    return frame.drop(columns="arrives").assign(seq=range(1, len(frame) + 1))
+
+
+def generate(rng, params):
+    installs, touches, contracts = [], [], []
+
+    def stamped(column, second, **values):
+        return {**values, column: START + timedelta(seconds=second), "arrives": second + int(rng.integers(0, 110))}
+
+    def install(phone, second):
+        began = START + timedelta(seconds=second - 60)
+        installs.append(stamped("first_open", second, install_id=len(installs) + 1, **phone, download_began=began))
+
+    def touch(phone, second, kind="click", network="adloop"):
+        if network == "clickwell" and phone["ad_id"]:
+            phone = {**phone, "ad_id": phone["ad_id"].upper()}
+        touches.append(
+            stamped("touched_at", second, touch_id=len(touches) + 1, network=network, touch_type=kind, **phone)
+        )
+
+    for network, terms in CONTRACTS.items():
+        for hour, state in terms:
+            price = f"{rng.uniform(1, 5):.2f}"
+            contracts.append(
+                stamped("valid_from", hour * HOUR, network=network, contract_state=state, price_per_install=price)
+            )
+    for n in range(260):
+        ad_id = [ZERO, None][n // 6 % 2] if n % 6 == 0 else f"ad{rng.integers(16**6):06x}-{n:04x}-beef"
+        phone = {"ad_id": ad_id, "ip_address": f"198.51.{n // 200}.{n % 200}", "phone_model": MODELS[n % 3]}
+        opened = 5 * HOUR + n * 200 + int(rng.integers(0, 18)) * 10
+        install(phone, opened)
+        match n % 20:
+            case 1:  # Reinstalled just inside, or just outside, the six hours.
+                install({**phone, "ad_id": ad_id.upper()}, opened + (6 * HOUR + 1 if n % 40 == 1 else 2 * HOUR + 3))
+                touch(phone, opened + HOUR)
+            case 2:  # Two phones of one model behind one address, and a single anonymous click.
+                touch({**phone, "ad_id": ZERO}, opened - 300)
+                install({**phone, "ad_id": f"twin-{n:04x}"}, opened + 125)
+                continue
+            case 3:
+                touch(phone, opened - 4 * HOUR - n // 20 % 2)
+                continue
+            case 4:  # Someone else's click from the same address.
+                touch({**phone, "ad_id": f"other-{n:04x}"}, opened - 200)
+            case 5:
+                touch(phone, opened - 90, network="brightmob")
+                touch(phone, opened - 90)
+            case 7:
+                touch(phone, opened - 2000)
+                touch(phone, opened - (60 if n % 40 == 7 else 20))
+        for _ in range(int(rng.integers(0, 5))):
+            seen = {**phone, "ad_id": ZERO} if rng.random() < 0.15 else phone
+            before = int(rng.integers(61, 2400 if rng.random() < 0.6 else 5 * HOUR))
+            touch(seen, opened - before, str(rng.choice(["click", "view"])), str(rng.choice(SENDERS)))
+    return {
+        "app_installs": in_arrival_order(installs),
+        "ad_touches": in_arrival_order(touches),
+        "network_contracts": in_arrival_order(contracts),
+        "creatives": pd.DataFrame({"creative_id": [1, 2, 3], "ad_format": ["banner", "video", "playable"]}),
+    }

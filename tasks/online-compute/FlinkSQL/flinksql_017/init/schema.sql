@@ -1,0 +1,47 @@
+CREATE TABLE dwd_transfer (
+  seq      BIGINT COMMENT '到达顺序',
+  txn_id   STRING COMMENT '流水号',
+  from_acc STRING COMMENT '付款账户',
+  to_acc   STRING COMMENT '收款账户',
+  amount   DECIMAL(14, 2) COMMENT '元',
+  txn_time TIMESTAMP(3),
+  WATERMARK FOR txn_time AS txn_time - INTERVAL '1' MINUTE
+) COMMENT '转账流水';
+
+CREATE TABLE dwd_reversal (
+  seq          BIGINT COMMENT '到达顺序',
+  orig_txn_id  STRING COMMENT '被冲正的流水号',
+  outcome      STRING COMMENT '冲正结果',
+  reverse_time TIMESTAMP(3),
+  WATERMARK FOR reverse_time AS reverse_time - INTERVAL '1' MINUTE
+) COMMENT '冲正申请，失败后可以重试';
+
+CREATE TABLE dwd_risk_rating (
+  seq        BIGINT COMMENT '到达顺序',
+  cust_id    STRING,
+  risk_level STRING,
+  rate_time  TIMESTAMP(3) COMMENT '评定时刻',
+  WATERMARK FOR rate_time AS rate_time - INTERVAL '1' MINUTE
+) COMMENT '客户风险评级变更';
+
+CREATE TABLE dim_account (
+  acc_no    STRING,
+  cust_id   STRING,
+  branch_cd STRING COMMENT '开户网点'
+) COMMENT '本行账户';
+
+CREATE TABLE dim_branch (
+  branch_cd   STRING,
+  branch_name STRING
+) COMMENT '网点';
+
+CREATE TABLE aml_pass_through (
+  in_txn_id       STRING,
+  acc_no          STRING,
+  risk_level      STRING,
+  alert_time      TIMESTAMP(3),
+  out_amount      DECIMAL(16, 2),
+  payee_cnt       BIGINT,
+  upstream_txn_id STRING,
+  PRIMARY KEY (in_txn_id) NOT ENFORCED
+);

@@ -1,0 +1,45 @@
+-- Every version stays in the view: leaving out the unusable ones would revive the version before them.
+CREATE TEMPORARY VIEW geo AS
+SELECT network, network_kind, country, latitude, longitude, accuracy_km, updated_at
+FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY network ORDER BY updated_at DESC) AS rn FROM geo_updates)
+WHERE rn = 1;
+
+CREATE TEMPORARY VIEW located AS
+SELECT s.*, g.country, RADIANS(g.latitude) AS lat, RADIANS(g.longitude) AS lon, COALESCE(g.accuracy_km, 100) AS radius
+FROM (
+  SELECT login_id, LOWER(email) AS user_id, NULLIF(device_id, 'unknown') AS device, signed_at,
+         CAST(signed_at AS TIMESTAMP(3)) AS ts, REGEXP_REPLACE(ip_address, '[0-9]+$', '0/24') AS network
+  FROM sign_ins WHERE succeeded
+) s
+JOIN geo FOR SYSTEM_TIME AS OF s.signed_at AS g ON g.network = s.network
+WHERE g.network_kind NOT IN ('withdrawn', 'vpn', 'hosting');
+
+CREATE TEMPORARY VIEW hops AS
+SELECT *, LEAST(country0, country) AS country_a, GREATEST(country0, country) AS country_b
+FROM (
+  SELECT *, 2 * 6371 * ASIN(SQRT(POWER(SIN((lat - lat0) / 2), 2) + COS(lat) * COS(lat0) * POWER(SIN((lon - lon0) / 2), 2)))
+            - radius - radius0 AS km
+  FROM (
+    SELECT *, LAG(login_id) OVER w AS login_id0, LAG(device) OVER w AS device0, LAG(ts) OVER w AS ts0,
+           LAG(country) OVER w AS country0, LAG(lat) OVER w AS lat0, LAG(lon) OVER w AS lon0, LAG(radius) OVER w AS radius0
+    FROM located
+    WINDOW w AS (PARTITION BY user_id ORDER BY signed_at)
+  )
+)
+WHERE km > 500 AND km * 3600 > 900 * TIMESTAMPDIFF(SECOND, ts0, ts) AND (device = device0) IS NOT TRUE;
+
+-- One row for each end of a hop, so that one distinct count sees both devices.
+CREATE TEMPORARY VIEW hop_ends AS
+SELECT user_id, country_a, country_b, login_id, signed_at, ts, CASE side WHEN 0 THEN device0 ELSE device END AS end_device
+FROM hops CROSS JOIN UNNEST(ARRAY[0, 1]) AS sides (side);
+
+EXECUTE STATEMENT SET
+BEGIN
+  INSERT INTO impossible_hops
+  SELECT login_id, user_id, login_id0, country0, country, CAST(ROUND(km, 0) AS INT) FROM hops;
+
+  INSERT INTO travel_incidents
+  SELECT user_id, country_a, country_b, MIN(ts), MAX(ts), COUNT(DISTINCT login_id), COUNT(DISTINCT end_device)
+  FROM hop_ends
+  GROUP BY user_id, country_a, country_b, SESSION(signed_at, INTERVAL '60' MINUTE);
+END;

@@ -1,0 +1,16 @@
+- name: late-signals-kept
+  why: Nothing here is a window, so late heartbeats stay unless they are filtered out.
+  find: WHERE CURRENT_WATERMARK(signal_time) IS NULL OR signal_time >= CURRENT_WATERMARK(signal_time)
+  replace: ""
+- name: switching-class-leaves-a-ghost
+  why: A device that moves to another class stays in the first one until it times out.
+  find: ON b.device_id = a.device_id AND
+  replace: ON b.device_id = a.device_id AND b.class_id = a.class_id AND
+- name: devices-add-up
+  why: Someone watching on two devices earns double time.
+  find: COALESCE(covered_to, span_from)
+  replace: span_from
+- name: staff-excluded-everywhere
+  why: A teacher who attends another class is not counted there.
+  find: "f.class_id = s.class_id AND "
+  replace: ""

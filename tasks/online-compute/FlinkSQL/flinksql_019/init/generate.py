@@ -1,0 +1,62 @@
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+START = datetime(2024, 10, 19, 19, 0)
+CLASSES = [
+    ("K1", "函数与导数", 5, 35),
+    ("K2", "文言文精读", 10, 40),
+    ("K3", "电磁感应", 30, 55),
+    ("K4", "竞赛答疑", 45, 55),
+]
+
+
+def in_arrival_order(rows):
+    frame = pd.DataFrame(rows).sort_values("arrives", kind="stable", ignore_index=True)
+    return frame.drop(columns="arrives").assign(seq=range(1, len(frame) + 1))
+
+
+def generate(rng, params):
+    rows = []
+
+    def signal(device, user, course, kind, second, delay=None):
+        delay = int(rng.integers(0, 100)) if delay is None else delay
+        who = {"device_id": device, "user_id": user, "class_id": course, "signal_type": kind}
+        rows.append({**who, "signal_time": START + timedelta(seconds=second), "arrives": second + delay})
+
+    def watch(device, user, course, second, beats, leaves):
+        signal(device, user, course, "进入", second)
+        for k in range(beats):
+            second += 200 if (k + user) % 19 == 0 else 60
+            signal(device, user, course, "心跳", second, 300 if (k + user) % 13 == 0 else None)
+        if leaves == "同一秒":
+            signal(device, user, course, "离开", second, 101)
+        elif leaves:
+            second += int(rng.integers(1, 50))
+            signal(device, user, course, "离开", second)
+        return second
+
+    for user in range(1, 43):
+        course, _, begin, end = CLASSES[user % 3]
+        second = begin * 60 + (int(rng.integers(-3, 5)) * 60 if user % 4 == 0 else int(rng.integers(-200, 500)))
+        beats = int(rng.integers(8, end - begin))
+        leaves = "同一秒" if user % 7 == 3 else user % 2 == 0 and user % 5 > 0
+        last = watch(f"pad-{user}", user, course, second, beats, leaves)
+        if user % 5 == 0:  # 不发“离开”就换课，或者换了账号。
+            other = user + 100 if user % 10 == 0 else user
+            watch(f"pad-{user}", other, CLASSES[(user + 1) % 3][0], last + int(rng.integers(5, 40)), 6, True)
+        if user % 6 == 1:
+            watch(f"phone-{user}", user, course, second + int(rng.integers(100, 400)), 9, False)
+    watch("pc-900", 900, "K1", 200, 28, True)
+    watch("pc-901", 900, "K3", 2200, 10, True)
+    watch("pad-77", 77, "K2", 100, 2, True)
+    staff = [("K1", 900, "主讲"), ("K1", 900, "场控"), ("K2", 4, "助教"), ("K3", 901, "主讲")]
+    return {
+        "dwd_class_signal": in_arrival_order(rows),
+        "dim_class": pd.DataFrame(
+            [(key, name, START + timedelta(minutes=a), START + timedelta(minutes=b)) for key, name, a, b in CLASSES],
+            columns=["class_id", "class_name", "begin_time", "end_time"],
+        ),
+        "dim_class_staff": pd.DataFrame(staff, columns=["class_id", "user_id", "staff_role"]),
+        "dim_student": pd.DataFrame({"user_id": range(1, 43), "grade_name": ["高一", "高二", "高三"] * 14}),
+    }

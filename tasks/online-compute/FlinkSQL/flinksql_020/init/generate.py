@@ -1,0 +1,66 @@
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+START = datetime(2024, 6, 7, 17, 0)
+POSTS = 16
+
+
+def in_arrival_order(rows):
+    frame = pd.DataFrame(rows).sort_values("arrives", kind="stable", ignore_index=True)
+    return frame.drop(columns="arrives").assign(seq=range(1, len(frame) + 1))
+
+
+def generate(rng, params):
+    rows = []
+
+    def react(post, user, reaction, second, delay, comment=None):
+        what = {"post_id": post, "user_id": user, "reaction": reaction, "comment_id": comment}
+        rows.append({**what, "event_time": START + timedelta(seconds=second), "arrives": second + delay})
+
+    # Posts 0 and 1, the most popular, have one author, and so on in pairs for the first six.
+    authors = [500 + (post // 2 if post < 6 else post) for post in range(POSTS)]
+    weights = 1 / (2 + pd.RangeIndex(POSTS).to_numpy())
+    for i in range(720):
+        post, second = int(rng.choice(POSTS, p=weights / weights.sum())), i * 10 + int(rng.integers(0, 10))
+        user = authors[post] if i % 29 == 0 else int(rng.integers(1, 70))
+        delay = int(rng.integers(700, 1500)) if i % 17 == 0 else int(rng.integers(0, 70))
+        kind = str(rng.choice(["like", "comment", "share", "impression"], p=[0.5, 0.2, 0.1, 0.2]))
+        react(post, user, kind, second, delay, i * 10 if kind == "comment" else None)
+        if kind == "like" and i % 4 == 0:
+            # The undo overtakes its like, shares its second, or comes much later.
+            wait, lag = [(3, delay - 10), (0, delay + 1), (1000, 0)][i // 4 % 3]
+            react(post, user, "unlike", second + wait, max(lag, 0))
+        elif kind == "comment" and i % 3 == 0:
+            react(post, user, kind, second, delay + 20, i * 10)
+        elif kind == "comment" and i % 5 == 0:
+            for k in range(1, 5):
+                react(post, user, kind, second + 15 * k, 0, i * 10 + k)
+        elif kind == "share" and i % 2:
+            react(post, user, kind, second + 40, 0)
+    for user in range(200, 200 + int(rng.integers(20, 30))):  # A pile-on, while the post is hidden.
+        react(0, user, "share", 2600 + int(rng.integers(0, 300)), 0)
+    # After the evening's traffic, three posts tie on score, and one has a high score from too few readers.
+    for post, likes, shares in [(10, 5, 0), (11, 5, 0), (12, 0, 2), (13, 10, 0), (14, 5, 1)]:
+        for user in range(likes + shares):
+            react(post, 100 + user, "like" if user < likes else "share", 10300 + int(rng.integers(0, 200)), 0)
+    decisions = [
+        (0, "hide", 30),
+        (0, "label", 42),
+        (0, "restore", 70),
+        (2, "shadow_hide", 55),
+        (2, "restore", 58),
+        (2, "shadow_hide", 95),
+        (4, "label", 20),
+        (6, "hide", 200),
+    ]
+    published = [START - timedelta(minutes=int(minutes) + 1) for minutes in rng.permutation(600)[:POSTS]]
+    return {
+        "post_reactions": in_arrival_order(rows),
+        "posts": pd.DataFrame({"post_id": range(POSTS), "author_id": authors, "published_at": published}),
+        "moderation_decisions": pd.DataFrame(
+            [(post, decision, START + timedelta(minutes=minute)) for post, decision, minute in decisions],
+            columns=["post_id", "decision", "decided_at"],
+        ),
+        "follows": pd.DataFrame({"follower_id": range(1, 17), "author_id": authors}),
+    }

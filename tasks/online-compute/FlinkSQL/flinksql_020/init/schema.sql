@@ -1,0 +1,36 @@
+CREATE TABLE post_reactions (
+  seq        BIGINT COMMENT 'Arrival order',
+  post_id    INT,
+  user_id    INT,
+  reaction   STRING COMMENT 'like, unlike, comment, share or impression',
+  comment_id INT COMMENT 'Only for comments',
+  event_time TIMESTAMP(3),
+  WATERMARK FOR event_time AS event_time - INTERVAL '1' MINUTE
+);
+
+CREATE TABLE posts (
+  post_id      INT,
+  author_id    INT,
+  published_at TIMESTAMP(3) COMMENT 'No two are equal'
+);
+
+CREATE TABLE moderation_decisions (
+  post_id    INT,
+  decision   STRING,
+  decided_at TIMESTAMP(3)
+) COMMENT 'The complete log. A post has at most one decision at a time';
+
+CREATE TABLE follows (
+  follower_id INT,
+  author_id   INT
+);
+
+CREATE TABLE trending_posts (
+  chart_time     TIMESTAMP(3),
+  place          BIGINT,
+  post_id        INT,
+  score          BIGINT,
+  readers        BIGINT,
+  previous_place BIGINT,
+  PRIMARY KEY (chart_time, place) NOT ENFORCED
+);
