@@ -1,0 +1,41 @@
+"""The in-memory DuckDB in which tables are read and compared."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import duckdb
+
+Session = duckdb.DuckDBPyConnection
+
+
+@cache
+def _database() -> Session:
+    # Opening one costs more than a small comparison, so it is shared. DuckDB makes the folder only if it spills.
+    spill = Path(tempfile.gettempdir(), f"dce-tables-{uuid4().hex}")
+    database = duckdb.connect(config={"temp_directory": str(spill), "autoinstall_known_extensions": False})
+    database.execute("SET GLOBAL TimeZone = 'UTC'")
+    return database
+
+
+@contextmanager
+def session() -> Iterator[Session]:
+    """A connection whose temporary tables are its own, and end with it."""
+    with _database().cursor() as cursor:
+        yield cursor
+
+
+def first_row(db: Session, sql: str) -> tuple[Any, ...]:
+    return db.execute(sql).fetchall()[0]
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -1,0 +1,186 @@
+"""How numbers, dates and truth values are spelled in text, as SQL. Each expression is null where it cannot read.
+
+Whether `03/04/2024` is in March, and whether `1,234` is over a thousand, is settled for a whole column, never for a cell.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from pytest_dataclaw.tables.database import Session
+
+DateOrder = Literal["day-first", "month-first"]
+K = TypeVar("K")
+
+_EXPONENT = r"([eE][+-]?\d{1,3})?"
+_CURRENCY = r"[$€£¥￥₹]"
+_GAP = r"[ \x{a0}\x{202f}\x{2009}]"
+_ISO = r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?"
+_ZONED = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?(Z| UTC|[+-]\d\d(:?\d\d)?)"
+_CLOCK = r"(?:,? +|t)(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m)?)$"
+_WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)(?:s|r|rs|day|sday|nesday|rsday|urday)?\.?,? +"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+# 1.2.10 is more likely a version than a date, so dots need a full year or full padding.
+_YEAR_LAST = r"(\d\d?[/-]\d\d?[/-](\d\d|\d{4})|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d)"
+_YEAR_FIRST = r"(\d{4}[/.年-]\d\d?[/.月-]\d\d?日?)"
+_TRUE = "'true', 't', 'yes', 'y', '1', '1.0', '是'"
+_FALSE = "'false', 'f', 'no', 'n', '0', '0.0', '否'"
+
+
+def _let(name: str, value: str, body: str) -> str:
+    """`body` with `name` bound: DuckDB does not share repeated expressions inside a CASE."""
+    return f"list_transform([{value}], lambda {name}: {body})[1]"
+
+
+def _digits(comma: bool, zeros: bool) -> str:
+    point, group = (",", r"\.") if comma else (r"\.", ",")
+    whole = r"\d+" if zeros else r"0|[1-9]\d*"
+    grouped = rf"[1-9]\d{{0,2}}(({group}|{_GAP}|\x27|’)\d{{3}})+|[1-9]\d?({group}\d\d)+{group}\d{{3}}"
+    return rf"(({whole}|{grouped})({point}\d*)?|{point}\d+){_EXPONENT}"
+
+
+def _dressed(comma: bool, zeros: bool = False) -> str:
+    amount = f"({_CURRENCY}{_GAP}?)?{_digits(comma, zeros)}({_GAP}?{_CURRENCY})?"
+    return rf"\s*([+−-]?{amount}|{_CURRENCY}{_GAP}?[−-]{_digits(comma, zeros)}|\({amount}\)|{amount}-)\s*"
+
+
+def number(text: str, comma: bool = False, zeros: bool = False) -> str:
+    """The number as plain text, such as `-1234.5`. With a leading zero it is a code and no number, unless `zeros`."""
+    whole = r"\d+" if zeros else r"(0|[1-9]\d*)"
+    plain = f"-?{whole}" if comma else rf"-?{whole}(\.\d+)?{_EXPONENT}"
+    bare = rf"regexp_replace({text}, '^[^\d.,]+|[^\d]+$|[^\deE+{',' if comma else '.'}-]', '', 'g')"
+    sign = rf"CASE WHEN regexp_matches({text}, '^[^\d]*[(−-]|-\s*$') THEN '-' ELSE '' END"
+    return (
+        f"CASE WHEN regexp_full_match({text}, '{plain}') THEN {text} "
+        f"WHEN regexp_full_match({text}, '{_dressed(comma, zeros)}') THEN {sign} || replace({bare}, ',', '.') END"
+    )
+
+
+def truth(text: str) -> str:
+    return f"CASE WHEN lower(trim({text})) IN ({_TRUE}) THEN true WHEN lower(trim({text})) IN ({_FALSE}) THEN false END"
+
+
+def moment(text: str, order: DateOrder | None) -> str:
+    """A date or a time as a TIMESTAMP in UTC. With no `order`, `03/04/2024` is not read."""
+    year_last = {
+        "day-first": "try_strptime(parts, ['%d %m %y', '%d %m %Y'])",
+        "month-first": "try_strptime(parts, ['%m %d %y', '%m %d %Y'])",
+        None: "NULL",
+    }[order]
+    day = _let(
+        "parts",
+        rf"trim(regexp_replace(regexp_replace(regexp_replace(written, '{_MONTH}', ' \1 '), "
+        r"'(\d)(st|nd|rd|th)\b', '\1'), '[ ,./年月日-]+', ' ', 'g'))",
+        f"CASE WHEN regexp_full_match(written, '{_YEAR_LAST}') THEN {year_last} "
+        f"WHEN regexp_full_match(written, '{_YEAR_FIRST}') THEN try_strptime(parts, '%Y %m %d') "
+        r"WHEN regexp_full_match(written, '(19|20)\d{6}') THEN try_strptime(parts, '%Y%m%d') "
+        r"WHEN regexp_matches(parts, '^\d{4} ') THEN try_strptime(parts, '%Y %b %d') "
+        r"WHEN regexp_matches(parts, ' (\d\d|\d{4})$') "
+        "THEN try_strptime(parts, ['%d %b %y', '%d %b %Y', '%b %d %y', '%b %d %Y']) END",
+    )
+    clock = (
+        f"CASE WHEN contains(lowered, ':') THEN try_strptime(replace(regexp_extract(lowered, '{_CLOCK}', 1), ' ', ''), "
+        "['%H:%M', '%H:%M:%S', '%H:%M:%S.%n', '%I:%M%p', '%I:%M:%S%p'])::TIMESTAMP - TIMESTAMP '1900-01-01' "
+        "ELSE INTERVAL 0 DAY END"
+    )
+    dated = _let("written", f"regexp_replace(regexp_replace(lowered, '{_CLOCK}', ''), '{_WEEKDAY}', '')", day)
+    weekday_fits = f"regexp_extract(lowered, '{_WEEKDAY}', 1) IN ('', lower(strftime(midnight, '%a')))"
+    spelled = _let("midnight", dated, f"CASE WHEN {weekday_fits} THEN midnight + {clock} END")
+    return (
+        f"CASE WHEN regexp_full_match({text}, '{_ISO}') THEN try_cast({text} AS TIMESTAMP) "
+        f"WHEN regexp_full_match({text}, '{_ZONED}') THEN try_cast({text} AS TIMESTAMPTZ)::TIMESTAMP "
+        f"WHEN {text} IS NOT NULL THEN {_let('lowered', f'lower(trim({text}))', spelled)} END"
+    )
+
+
+def json_text(text: str) -> str:
+    """Valid JSON. Hive leaves a map's numeric keys unquoted."""
+    quoted = rf"""regexp_replace({text}, '([{{,])(-?[\d.]+|true|false):', '\1"\2":', 'g')"""
+    return f"CASE WHEN json_valid({text}) THEN {text} WHEN json_valid({quoted}) THEN {quoted} END"
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What a column's own values say of its spelling. None where they do not settle it."""
+
+    order: DateOrder | None = None
+    comma: bool | None = None
+    """Whether the decimal mark is a comma."""
+    open_date: str | None = None
+    """A value that is a date in either order."""
+    has_comma: bool = False
+
+
+def habits(db: Session, columns: Mapping[K, str]) -> dict[K, Habits]:
+    """`columns` are queries that each give one text column, `v`."""
+    found = dict.fromkeys(columns, Habits())
+    if not columns:
+        return found
+    lead = r"try_cast(regexp_extract(v, '(\d+)\D(\d+)', {}) AS INTEGER)"
+    rows = db.execute(
+        rf"""SELECT i, count_if(one > 12 AND two <= 12), count_if(two > 12 AND one <= 12),
+                    min(v) FILTER (one <= 12 AND two <= 12), count_if(comma AND NOT point),
+                    count_if(point AND NOT comma), bool_or(comma AND contains(v, ','))
+             FROM (SELECT i, v, CASE WHEN dated THEN {lead.format(1)} END AS one,
+                          CASE WHEN dated THEN {lead.format(2)} END AS two,
+                          regexp_full_match(v, '{_dressed(True)}') AS comma,
+                          regexp_full_match(v, '{_dressed(False)}') AS point
+                   FROM (SELECT *, regexp_matches(v, '^\s*([A-Za-z]+\.?,? +)?{_YEAR_LAST}($|[ ,T])') AS dated
+                         FROM ({_stacked(columns.values())})))
+             GROUP BY i"""
+    ).fetchall()
+    keys = list(columns)
+    for index, days, months, open_date, commas, points, has_comma in rows:
+        order: DateOrder | None = None if not (days or months) else "day-first" if days >= months else "month-first"
+        found[keys[index]] = Habits(order, commas > points if commas or points else None, open_date, bool(has_comma))
+    return found
+
+
+def shared_order(columns: Iterable[Habits]) -> DateOrder | None:
+    """The order of a file's dates, if all the columns that show one agree."""
+    orders = {column.order for column in columns} - {None}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def decimal_comma(column: Habits, siblings: Iterable[Habits], semicolons: bool) -> bool:
+    """The column's own values decide, then the file's other columns, then its delimiter."""
+    if column.comma is not None:
+        return column.comma
+    marks = {sibling.comma for sibling in siblings} - {None}
+    return marks == {True} or (not marks and semicolons and column.has_comma)
+
+
+@dataclass(frozen=True)
+class Census:
+    """How many of a column's distinct values read as each type."""
+
+    values: int = 0
+    numbers: int = 0
+    moments: int = 0
+    truths: int = 0
+    worded: bool = False
+    """Whether the truth values are plainly such: whole words, or both letters of a pair. A lone F may be a grade."""
+
+
+def census(db: Session, columns: Mapping[K, str]) -> dict[K, Census]:
+    found = dict.fromkeys(columns, Census())
+    if not columns:
+        return found
+    rows = db.execute(
+        rf"""SELECT i, count(*), count_if(regexp_full_match(v, '{_dressed(False)}|{_dressed(True)}')),
+                    count_if(CASE WHEN NOT regexp_matches(v, '\d\d') THEN false
+                                  WHEN regexp_matches(v, '^\s*{_YEAR_LAST}($|[ ,T]+\d\d?:)') THEN true
+                                  ELSE {moment("v", "day-first")} IS NOT NULL END),
+                    count({truth("v")}),
+                    bool_or(lower(trim(v)) IN ('true', 'false', 'yes', 'no', '是', '否'))
+                    OR bool_or(lower(v) = 'y') AND bool_or(lower(v) = 'n')
+                    OR bool_or(lower(v) = 't') AND bool_or(lower(v) = 'f')
+             FROM (SELECT DISTINCT i, v FROM ({_stacked(columns.values())}) WHERE trim(v) <> '') GROUP BY i"""
+    ).fetchall()
+    keys = list(columns)
+    return found | {keys[index]: Census(*counts) for index, *counts in rows}
+
+
+def _stacked(queries: Iterable[str]) -> str:
+    """All columns as one, so that the long expressions above are planned once."""
+    return " UNION ALL ".join(f"SELECT {index} AS i, v FROM ({query})" for index, query in enumerate(queries))

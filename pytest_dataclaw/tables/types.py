@@ -1,0 +1,286 @@
+"""Give a table its types: inferred from text, taken from a schema, or carried over from a DataFrame."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from pytest_dataclaw.tables import spelling
+from pytest_dataclaw.tables.database import Session, first_row, session
+from pytest_dataclaw.tables.names import align
+from pytest_dataclaw.tables.text import TableError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["TableError", "conform", "from_frame", "infer_types"]
+
+_ARROW_ERRORS = (pa.ArrowException, TypeError, ValueError, OverflowError)
+
+
+def infer_types(table: pa.Table) -> pa.Table:
+    """Text columns become integers, floats, booleans, dates or timestamps where every value reads as one.
+
+    Codes with leading zeros, and whole numbers too long for 64 bits, stay text.
+    """
+    with session() as db:
+        texts = _texts(db, table, [index for index, field in enumerate(table.schema) if _is_text(field.type)])
+        counts = spelling.census(db, {index: text.query for index, text in texts.items()})
+        columns = list(table.columns)
+        for index, text in texts.items():
+            kind = _inferred(db, text, counts[index])
+            if kind is not None:
+                columns[index] = _parse(db, text, kind)
+    return pa.Table.from_arrays(columns, names=table.column_names)
+
+
+def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """The table with the schema's columns and types. Columns match by name in any case, and absent ones are null."""
+    places = align(schema.names, table.column_names)
+    if unknown := [name for index, name in enumerate(table.column_names) if index not in places]:
+        raise TableError(
+            f"the data has a column {unknown[0]!r} that the table lacks (it has {', '.join(schema.names)}). "
+            "Rename or remove the column, or declare it"
+        )
+    to_parse = [
+        place
+        for place, field in zip(places, schema, strict=True)
+        if place is not None and _is_text(table.field(place).type) and not _is_text(field.type)
+    ]
+    columns = []
+    with session() as db:
+        texts = _texts(db, table, to_parse)
+        for place, field in zip(places, schema, strict=True):
+            if place is None or table.column(place).null_count == len(table):
+                columns.append(pa.nulls(len(table), field.type))
+            elif place in texts:
+                columns.append(_parse(db, texts[place], field.type))
+            else:
+                columns.append(_convert(field.name, table.column(place), field.type))
+    return pa.Table.from_arrays(columns, schema=schema)
+
+
+def from_frame(frame: pd.DataFrame) -> pa.Table:
+    """NaN and NaT become null. Dicts become JSON text, which `conform` turns into a map or a struct; lists stay."""
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(drop=all(name in frame.columns for name in frame.index.names))
+    columns = [_from_series(series) for _, series in frame.items()]
+    return pa.Table.from_arrays(columns, names=[str(name) for name in frame.columns])
+
+
+@dataclass(frozen=True)
+class _Text:
+    """A text column in the database, and how it spells its values."""
+
+    name: str
+    query: str
+    comma: bool
+    order: spelling.DateOrder | None
+    open_date: str | None
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
+
+
+def _texts(db: Session, table: pa.Table, places: list[int]) -> dict[int, _Text]:
+    if not places:
+        return {}
+    db.register("texts", pa.table({f"c{place}": table.column(place) for place in places}))
+    queries = {place: f"SELECT c{place} AS v FROM texts" for place in places}
+    habits = spelling.habits(db, queries)
+    texts = {}
+    for place, own in habits.items():
+        # The reader notes what the whole file showed, which a sample of its rows may no longer show.
+        noted = table.field(place).metadata or {}
+        order = own.order or noted.get(b"dates", b"").decode() or spelling.shared_order(habits.values())
+        comma = (
+            noted[b"decimal"] == b"," if b"decimal" in noted else spelling.decimal_comma(own, habits.values(), False)
+        )
+        texts[place] = _Text(table.field(place).name, queries[place], comma, order, own.open_date)  # type: ignore[arg-type]
+    return texts
+
+
+def _inferred(db: Session, text: _Text, counts: spelling.Census) -> pa.DataType | None:
+    def every(value: str, *tests: str) -> tuple[bool, ...]:
+        checks = ", ".join(f"bool_and(coalesce({test}, false))" for test in tests)
+        return first_row(db, f"SELECT {checks} FROM (SELECT v, {value} AS x FROM ({text.query}) WHERE trim(v) <> '')")
+
+    if not counts.values:
+        return None
+    if counts.numbers == counts.values:
+        readable, whole, fits = every(
+            spelling.number("v", text.comma),
+            r"x IS NOT NULL AND NOT regexp_full_match(v, '\+\d{8,}')",  # a telephone number
+            r"regexp_full_match(x, '-?\d+')",
+            "try_cast(x AS BIGINT) IS NOT NULL",
+        )
+        return None if not readable or (whole and not fits) else pa.int64() if whole else pa.float64()
+    if counts.truths == counts.values:
+        return pa.bool_() if every("lower(trim(v))", "x IN ('true', 'false')")[0] else None
+    if counts.moments == counts.values:
+        readable, days = every(spelling.moment("v", text.order or "day-first"), "x IS NOT NULL", "':' NOT IN v")
+        return None if not readable else pa.date32() if days else pa.timestamp("us")
+    return None
+
+
+def _parse(db: Session, text: _Text, kind: pa.DataType) -> pa.ChunkedArray:
+    types = pa.types
+    if types.is_nested(kind):
+        return _parse_json(text.name, db.sql(text.query).to_arrow_table().column(0), kind)
+    number = spelling.number("v", text.comma, zeros=True)
+    if types.is_integer(kind):
+        whole = rf"try_cast(nullif(regexp_extract({number}, '^(-?\d+)(\.0*)?$', 1), '') AS DECIMAL(38, 0))"
+        scientific = "CASE WHEN try_cast(v AS DOUBLE) % 1 = 0 THEN try_cast(try_cast(v AS DOUBLE) AS BIGINT) END"
+        value = f"coalesce({whole}, {scientific}, ({spelling.truth('v')})::INTEGER)"
+    elif types.is_floating(kind):
+        value = f"try_cast(coalesce({number}, v) AS DOUBLE)"
+    elif types.is_decimal(kind):
+        value = f"try_cast({number} AS DECIMAL({kind.precision}, {kind.scale}))" if kind.precision <= 38 else number
+    elif types.is_boolean(kind):
+        value = spelling.truth("v")
+    elif types.is_date(kind) or types.is_timestamp(kind):
+        if text.order is None and text.open_date:
+            raise TableError(
+                f"column {text.name!r}: {text.open_date!r} may be day-first or month-first, and no other value settles "
+                "it. Write the dates as YYYY-MM-DD, or set `dates` to day-first or month-first"
+            )
+        value = spelling.moment("v", text.order)
+    elif types.is_time(kind):
+        value = "try_cast(v AS TIME)"
+    elif types.is_duration(kind):
+        value = "epoch_us(try_cast(v AS INTERVAL))"
+    else:
+        return _convert(text.name, db.sql(text.query).to_arrow_table().column(0), kind)
+    parsed = db.sql(
+        f"SELECT x, CASE WHEN x IS NULL AND trim(v) <> '' THEN v END FROM (SELECT v, {value} AS x FROM ({text.query}))"
+    ).to_arrow_table()
+    if unread := parsed.column(1).drop_null()[:1].to_pylist():
+        row = parsed.column(1).to_pylist().index(unread[0]) + 1
+        raise TableError(
+            f"column {text.name!r}, row {row}: {unread[0][:80]!r} cannot be read as {kind}. "
+            "Correct the value, declare the column as text, or list the value in `null_values`"
+        )
+    column = parsed.column(0)
+    return _convert(text.name, column.cast(pa.duration("us")) if types.is_duration(kind) else column, kind)
+
+
+def _convert(name: str, column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    types, source = pa.types, column.type
+    if source == kind:
+        return column
+    try:
+        if types.is_dictionary(source):
+            return conform(pa.table({name: column.cast(source.value_type)}), pa.schema([(name, kind)])).column(0)
+        if types.is_nested(source):
+            return _from_values([_plain(value, source) for value in column.to_pylist()], kind)
+        if _is_text(kind) and types.is_timestamp(source):
+            return _evaluate(column.cast(pa.timestamp("us"), safe=False), "v::VARCHAR").cast(kind)
+        if types.is_decimal(kind) and (
+            types.is_floating(source) or types.is_integer(source) or types.is_decimal(source)
+        ):
+            if kind.precision > 38 or types.is_decimal256(source):
+                return column.cast(pa.string()).cast(kind)
+            # Through its shortest text, so that 2.675 rounds as it is written and not as it is stored.
+            rounded = _evaluate(column, f"try_cast(v::VARCHAR AS DECIMAL({kind.precision}, {kind.scale}))")
+            if rounded.null_count > column.null_count:
+                raise ValueError("a value is too large")
+            return rounded.cast(kind)
+        rounds = types.is_floating(kind) or (types.is_temporal(kind) and types.is_temporal(source))
+        return column.cast(kind, safe=not rounds)
+    except _ARROW_ERRORS as error:
+        raise TableError(f"column {name!r} holds {source}, which does not fit {kind}: {error}") from None
+
+
+def _evaluate(column: pa.ChunkedArray, expression: str) -> pa.ChunkedArray:
+    with session() as db:
+        db.register("one_column", pa.table({"v": column}))
+        return db.sql(f"SELECT {expression} FROM one_column").to_arrow_table().column(0)
+
+
+def _parse_json(name: str, column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    texts = _evaluate(column, f"coalesce({spelling.json_text('v')}, nullif(trim(v), ''))").to_pylist()
+    try:
+        return _from_values([None if text is None else json.loads(text) for text in texts], kind)
+    except json.JSONDecodeError as error:
+        raise TableError(f"column {name!r}: {error.doc[:80]!r} is not JSON, which a {kind} is written as") from None
+    except _ARROW_ERRORS as error:
+        raise TableError(f"column {name!r} does not fit {kind}: {error}") from None
+
+
+def _plain(value: Any, kind: pa.DataType) -> Any:
+    """Arrow gives a map as a list of pairs; this makes it a dict, at any depth."""
+    if value is None or not pa.types.is_nested(kind):
+        return value
+    if pa.types.is_map(kind):
+        return {key: _plain(item, kind.item_type) for key, item in value}
+    if pa.types.is_struct(kind):
+        return {field.name: _plain(value[field.name], field.type) for field in kind}
+    return [_plain(item, kind.value_type) for item in value]
+
+
+def _from_values(values: list[Any], kind: pa.DataType) -> pa.Array:
+    """Python values as an array of any type. The leaves go through `conform`, so they are read like any column."""
+    types = pa.types
+    if not types.is_nested(kind):
+        texts = pa.array([_as_text(value) for value in values], pa.string())
+        return conform(pa.table({"item": texts}), pa.schema([("item", kind)])).column(0).combine_chunks()
+    shape = dict if types.is_struct(kind) or types.is_map(kind) else list
+    if types.is_map(kind):
+        values = [dict(value) if isinstance(value, list) else value for value in values]
+    if odd := [value for value in values if value is not None and not isinstance(value, shape)]:
+        raise ValueError(f"{str(odd[0])[:80]!r} is not a JSON {'object' if shape is dict else 'array'}")
+    nulls = pa.array([value is None for value in values], pa.bool_())
+    if types.is_struct(kind):
+        rows = [{key.lower(): item for key, item in (value or {}).items()} for value in values]
+        fields = [_from_values([row.get(field.name.lower()) for row in rows], field.type) for field in kind]
+        return pa.StructArray.from_arrays(fields, fields=list(kind), mask=nulls)
+    ends = [0]
+    for value in values:
+        ends.append(ends[-1] + len(value or ()))
+    offsets = pa.array([*(None if value is None else end for value, end in zip(values, ends, strict=False)), ends[-1]])
+    members = [member for value in values for member in value or ()]
+    if not types.is_map(kind):
+        return pa.ListArray.from_arrays(offsets.cast(pa.int32()), _from_values(members, kind.value_type)).cast(kind)
+    items = _from_values([item for value in values for item in (value or {}).values()], kind.item_type)
+    return pa.MapArray.from_arrays(offsets.cast(pa.int32()), _from_values(members, kind.key_type), items).cast(kind)
+
+
+def _as_text(value: Any) -> str | None:
+    value = _jsonable(value)
+    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _jsonable(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # numpy's arrays and scalars
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {_as_text(key): _jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_jsonable(item) for item in value]
+    if value is None or type(value).__name__ == "NAType" or value != value:
+        return None
+    return value if isinstance(value, str | int | float) else str(value)
+
+
+def _has_struct(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_struct(kind) or (pa.types.is_list(kind) and _has_struct(kind.value_type)))
+
+
+def _from_series(series: pd.Series[Any]) -> pa.Array:
+    try:
+        column = pa.array(series, from_pandas=True)
+    except _ARROW_ERRORS:
+        column = None
+    # As a struct, dicts with different keys would each gain the others' keys.
+    if column is None or (series.dtype == object and _has_struct(column.type)):
+        return pa.array([_as_text(value) for value in series], pa.string())
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if pa.types.is_timestamp(column.type):
+        return column.cast(pa.timestamp("us", column.type.tz and "UTC"), safe=False)
+    return column.cast(pa.string()) if _is_text(column.type) else column
