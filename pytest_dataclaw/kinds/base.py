@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from pytest_dataclaw.agents.base import Script
     from pytest_dataclaw.kinds.bench import Bench
+    from pytest_dataclaw.results.record import Record
     from pytest_dataclaw.sandbox import Files
     from pytest_dataclaw.settings import Settings
     from pytest_dataclaw.toolbox import Call, Tool
@@ -38,6 +39,7 @@ class Task:
     engines: tuple[str, ...] = ()
     markers: tuple[str, ...] = ()
     """Besides the kind, engines, language, domain and difficulty: `offline`, `online`, `core`, `embedded`."""
+    has_reference: bool = True
     title: str = ""
     language: str = "en"
     domain: str | None = None
@@ -106,15 +108,36 @@ class Finding:
     status: Literal["held", "broken", "unproven"]
     note: str = ""
 
+    @classmethod
+    def of(cls, rule: str, problem: str | None) -> Finding:
+        return cls(rule, "broken", problem) if problem else cls(rule, "held")
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What `dce tasks` says of a task, beyond its front matter."""
+
+    request: str
+    technique: str = ""
+    traits: Sequence[str] = ()
+    traps: Sequence[str] = ()
+
 
 class Kind(ABC):
     """Methods raise `TaskError` for a broken task and `HarnessError` for a fault of ours; neither becomes a score."""
 
     name: ClassVar[str]
 
+    def recognises(self, folder: Path) -> bool:
+        """Whether a folder with no `task.md` is a task of the outside suite that this kind reads, even a broken one."""
+        return False
+
     @abstractmethod
     def load(self, manifest: Path, settings: Settings) -> Task:
         """Read a task without running any of its code. It must be quick: every worker loads every task."""
+
+    @abstractmethod
+    def profile(self, task: Task) -> Profile: ...
 
     @abstractmethod
     def stage(self, task: Task, bench: Bench) -> Stage:
@@ -124,5 +147,8 @@ class Kind(ABC):
     def grade(self, task: Task, submission: Submission, bench: Bench) -> Grade: ...
 
     @abstractmethod
-    def check(self, task: Task, bench: Bench) -> list[Finding]:
-        """The kind's own rules. That `reference` solves the task and `noop` scores 0 is checked for all kinds."""
+    def check(self, task: Task, bench: Bench, reference: Record | None) -> list[Finding]:
+        """The kind's own rules. That `reference` solves the task and `noop` scores 0 is checked for all kinds.
+
+        `reference` is the record of that control's trial, or None if the task has no reference solution.
+        """

@@ -1,0 +1,52 @@
+"""A person at the terminal, or a piped script, as the agent."""
+
+import os
+import sys
+import termios
+import tty
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pytest_dataclaw.agents.base import Agent, Job, Outcome
+from pytest_dataclaw.sandbox import Process
+from pytest_dataclaw.sandbox.link import in_background
+
+_TERMINAL = """
+import pty, sys
+pty.spawn(["bash", "-c", "stty rows {0.lines} cols {0.columns}; cat TASK.md; exec bash --norc -i"])
+"""
+_SCRIPT = 'cat > "$HOME/.script"; exec bash "$HOME/.script" 2>&1 < /dev/null'
+
+
+class Person(Agent):
+    name = "try"
+
+    def work(self, job: Job) -> Outcome:
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            return _attend(job.sandbox.spawn(["bash", "-c", _SCRIPT], job.env))
+        env = {**job.env, "TERM": os.environ.get("TERM", "xterm"), "PS1": "(exit to be graded) \\W $ "}
+        with _raw_terminal():
+            return _attend(job.sandbox.spawn([job.sandbox.python, "-c", _TERMINAL.format(os.get_terminal_size())], env))
+
+
+def _attend(shell: Process) -> Outcome:
+    def feed() -> None:
+        while data := os.read(sys.stdin.fileno(), 65536):
+            shell.write(data)
+        shell.close_stdin()
+
+    in_background(feed)
+    while data := shell.read():
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    return Outcome("finished")
+
+
+@contextmanager
+def _raw_terminal() -> Iterator[None]:
+    saved = termios.tcgetattr(sys.stdin)
+    tty.setraw(sys.stdin)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSADRAIN, saved)

@@ -1,0 +1,109 @@
+"""Show a tool's reply: as a bounded table for reading, or whole as CSV or JSON."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import math
+import unicodedata
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from pytest_dataclaw.toolbox.tool import Reply
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+SHOWN_ROWS = 60
+SHOWN_CELL = 240
+SHOWN_TEXT = 20_000
+
+
+def bounded(reply: Reply) -> str:
+    parts = [clip(reply.text.rstrip(), SHOWN_TEXT)] if reply.text.strip() else []
+    if reply.rows is not None:
+        parts.append(_table(reply.rows))
+    return "\n".join(parts)
+
+
+def clip(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    return f"{text[: most // 2]}\n[... {len(text) - most:,} characters left out ...]\n{text[-most // 2 :]}"
+
+
+def as_csv(rows: pa.Table) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(rows.column_names)
+    writer.writerows(["" if value is None else _text(value) for value in row] for row in _rows(rows))
+    return out.getvalue()
+
+
+def as_json(rows: pa.Table) -> str:
+    records = [dict(zip(rows.column_names, map(_finite, row), strict=True)) for row in _rows(rows)]
+    return json.dumps(records, ensure_ascii=False, default=_plain) + "\n"
+
+
+def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
+    return zip(*map(_values, table.columns), strict=True)
+
+
+def _values(column: pa.ChunkedArray) -> list[Any]:
+    try:
+        return list(column.to_pylist(maps_as_pydicts="lossy"))
+    except (OverflowError, ValueError, TypeError, KeyError):  # Python cannot hold it: a date in the year 99999, say.
+        return [column.slice(index, 1).combine_chunks().to_string().strip("[] \n") for index in range(len(column))]
+
+
+def _finite(value: Any) -> Any:
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _plain(value: Any) -> Any:
+    from decimal import Decimal
+
+    if isinstance(value, Decimal) and value.is_finite():
+        exact = Decimal(repr(float(value))) == value
+        return int(value) if value == int(value) else float(value) if exact else str(value)
+    return value.hex() if isinstance(value, bytes) else str(value)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | dict | bool):
+        try:
+            return json.dumps(value, ensure_ascii=False, default=_plain)
+        except TypeError:  # A map with dates as keys.
+            return str(value)
+    return value.hex() if isinstance(value, bytes) else str(value)
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "NULL"
+    text = _text(value)
+    if text in ("", "NULL") or text != text.strip() or not text.isprintable():  # These would be misread in a table.
+        text = repr(text[: SHOWN_CELL + 1])
+    return text if len(text) <= SHOWN_CELL else text[: SHOWN_CELL - 3] + "..."
+
+
+def _table(table: pa.Table) -> str:
+    grid = [[_cell(name) for name in table.column_names]]
+    grid += [[_cell(value) for value in row] for row in _rows(table.slice(0, SHOWN_ROWS))]
+    widths = [min(40, max(map(_width, column))) for column in zip(*grid, strict=True)]
+    lines = [
+        " | ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in grid
+    ]
+    while len(lines) > 2 and sum(map(len, lines)) > SHOWN_TEXT:
+        lines.pop()
+    shown, total = len(lines) - 1, table.num_rows
+    lines.insert(1, "-+-".join("-" * width for width in widths))
+    count = f"{total:,} row{'' if total == 1 else 's'}"
+    footer = f"({count})" if shown >= total else f"({shown} of {count}; claw's --csv or --json gives all)"
+    return clip("\n".join([*lines, footer]), 2 * SHOWN_TEXT)
