@@ -138,6 +138,7 @@ spark.table("src").select(slow("id"), "label").write.insertInto("dws.daily")
     with pytest.raises(QueryError, match="time limit"):
         run(engine, HEAD + script, timeout=4)
     assert engine.healthy()
+    assert not engine.worn()
     assert b"sleep" not in engine.sandbox.run(["sh", "-c", "cat /proc/[0-9]*/comm"]).stdout
     assert rows(engine, "dws.daily") == [(7, "2024-03-08"), (8, "2024-03-09")]
 

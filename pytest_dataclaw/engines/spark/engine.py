@@ -38,7 +38,6 @@ Execute = Callable[[str, float], "pa.Table | None"]
 """Runs a statement, and gives up after so many seconds. Returns one row over `MAX_QUERY_ROWS` at most."""
 
 _CREATE_DATABASE = re.compile(r"^CREATE\s+(?:DATABASE|SCHEMA)\s+(?!\s*IF\b)", re.I)
-_FULL_HEAP = 0.7
 _LARGEST_EXPORT = 2 << 30
 
 
@@ -106,7 +105,7 @@ class Spark(Engine):
 
     def worn(self) -> bool:
         with suppress(Lost, QueryError):
-            return bool(self._ask("heap") > _FULL_HEAP)
+            return bool(self._ask("worn"))
         return True
 
     def wipe(self) -> None:

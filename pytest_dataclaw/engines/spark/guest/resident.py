@@ -12,6 +12,8 @@ from .application import Application
 from .catalog import Catalog
 from .jvm import Java, Jvm, each
 
+_FULL_HEAP = 0.7
+_MOST_THREADS = 450
 _AS_TEXT = ("interval", '"udt"')
 
 
@@ -43,11 +45,12 @@ class Resident:
     def alive(self) -> bool:
         return not self._application.spark.sparkContext().isStopped()
 
-    def heap(self) -> float:
-        """The share of the heap that was in use after the last full collection."""
+    def worn(self) -> bool:
+        """Each Python worker leaves a thread behind, and each session a little of the metastore's state."""
         pools = self._jvm.static("java.lang.management.ManagementFactory.getMemoryPoolMXBeans")()
         old = next(pool for pool in pools if pool.getName() == "Tenured Gen").getCollectionUsage()
-        return float(old.getUsed() / old.getMax())
+        threads = self._jvm.static("java.lang.Thread.activeCount")()
+        return bool(old.getUsed() > _FULL_HEAP * old.getMax() or threads > _MOST_THREADS)
 
     def begin(self, seconds: float, gateway: bool) -> tuple[int, str] | None:
         self._application.limit(seconds)
