@@ -1,5 +1,9 @@
-def rule_one_row_for_each_successful_charge(result):
-    charges = result.inputs["charges"]
-    wanted = sorted(charges.loc[charges["outcome"] == "succeeded", "charge_id"])
-    found = sorted(result.outputs["subscription_revenue_usd"]["charge_id"].astype(str))
-    assert found == wanted, f"billing has {len(wanted)} successful charges, and the {len(found)} rows are not those"
+def rule_every_event_counts_once_in_its_hour(result):
+    wrong = result.sql(
+        """SELECT hour_start
+           FROM (SELECT date_trunc('hour', used_at) AS hour_start, count(*) AS sent FROM feature_events
+                 WHERE impersonated IS NOT TRUE GROUP BY 1)
+           FULL JOIN (SELECT hour_start, sum(events) AS counted FROM feature_usage_hourly GROUP BY 1) USING (hour_start)
+           WHERE sent IS DISTINCT FROM counted"""
+    )
+    assert wrong.empty, f"in {len(wrong)} hours the events do not add up to what the tracker sent"

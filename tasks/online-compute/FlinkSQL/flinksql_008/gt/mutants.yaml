@@ -1,16 +1,16 @@
-- name: current-plan
-  why: The rate is repaired, but the tier is still the account's latest.
-  find: plans FOR SYSTEM_TIME AS OF c.charged_at AS p
-  replace: plans AS p
-- name: indicative-quotes
-  why: An indicative quote replaces the firm one before it.
-  find: " WHERE quote_type = 'firm'"
+- name: leavers-keep-their-seat
+  why: With departures left out of the versioned view, the last seat stays in force.
+  find: AS rn FROM seat_changes)
+  replace: AS rn FROM seat_changes WHERE seat_action = 'joined')
+- name: quotes-are-plans
+  why: A quote replaces the plan that is paid for.
+  find: " WHERE billing_type <> 'quoted'"
   replace: ""
-- name: unquoted-charges-lost
-  why: An inner join drops dollars, and charges made before a currency's first quote.
-  find: LEFT JOIN rates
-  replace: JOIN rates
-- name: always-cents
-  why: Yen have no minor unit, and dinars have a thousand.
-  find: d.minor_per_major
-  replace: "100"
+- name: unsubscribed-workspaces-lost
+  why: An inner join drops the events of workspaces with no plan yet, and of users with no seat.
+  find: LEFT JOIN plans
+  replace: JOIN plans
+- name: null-flag-drops-mobile
+  why: NOT of a missing flag is not true, so only the web app is counted.
+  find: e.impersonated IS NOT TRUE
+  replace: NOT e.impersonated

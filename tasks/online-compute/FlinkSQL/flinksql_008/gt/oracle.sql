@@ -1,8 +1,15 @@
-SELECT charge_id, coalesce(plan_tier, 'trial') AS plan_tier,
-       CASE WHEN c.currency = 'USD' THEN 1 ELSE q.usd_per_unit END AS usd_per_unit,
-       round(amount_minor * CASE WHEN c.currency = 'USD' THEN 1 ELSE q.usd_per_unit END / minor_per_major, 2) AS amount_usd
-FROM charges c
-ASOF LEFT JOIN (FROM fx_quotes WHERE quote_type = 'firm') q ON q.currency = c.currency AND c.charged_at >= q.quoted_at
-ASOF LEFT JOIN plan_changes p ON p.account_id = c.account_id AND c.charged_at >= p.changed_at
-JOIN dim_currency d ON d.currency = c.currency
-WHERE outcome = 'succeeded'
+WITH seated AS (
+  SELECT *, (
+    SELECT last(CASE WHEN seat_action = 'joined' THEN workspace_id END ORDER BY changed_at)
+    FROM seat_changes s WHERE s.user_id = e.user_id AND changed_at <= used_at
+  ) AS workspace
+  FROM feature_events e
+  WHERE impersonated IS DISTINCT FROM true
+)
+SELECT date_trunc('hour', used_at) AS hour_start,
+       CASE WHEN workspace IS NULL THEN 'personal'
+            WHEN billing_type IN ('subscribed', 'upgraded') THEN b.plan_name ELSE 'free' END AS plan_name,
+       feature, count(*) AS events, count(DISTINCT user_id) AS users, count(DISTINCT workspace) AS workspaces
+FROM seated
+ASOF LEFT JOIN (FROM billing_events WHERE billing_type <> 'quoted') b ON b.workspace_id = workspace AND used_at >= billed_at
+GROUP BY 1, 2, 3

@@ -1,27 +1,30 @@
-CREATE TEMPORARY VIEW rates AS
-SELECT currency, usd_per_unit, quoted_at
-FROM (
-  SELECT *, ROW_NUMBER() OVER (PARTITION BY currency ORDER BY quoted_at DESC) AS rn
-  FROM fx_quotes WHERE quote_type = 'firm'
-)
+-- Leaving and cancelling are versions too: without them the version before would stay in force.
+CREATE TEMPORARY VIEW seats AS
+SELECT user_id, workspace_id, seat_action, changed_at
+FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY user_id ORDER BY changed_at DESC) AS rn FROM seat_changes)
 WHERE rn = 1;
 
 CREATE TEMPORARY VIEW plans AS
-SELECT account_id, plan_tier, changed_at
-FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY account_id ORDER BY changed_at DESC) AS rn FROM plan_changes)
+SELECT workspace_id, billing_type, plan_name, billed_at
+FROM (
+  SELECT *, ROW_NUMBER() OVER (PARTITION BY workspace_id ORDER BY billed_at DESC) AS rn
+  FROM billing_events WHERE billing_type <> 'quoted'
+)
 WHERE rn = 1;
 
-CREATE TEMPORARY VIEW priced AS
-SELECT c.charge_id, c.currency, c.amount_minor,
-       COALESCE(p.plan_tier, 'trial') AS plan_tier,
-       CASE WHEN c.currency = 'USD' THEN 1 ELSE r.usd_per_unit END AS usd_per_unit
-FROM charges c
-LEFT JOIN rates FOR SYSTEM_TIME AS OF c.charged_at AS r ON r.currency = c.currency
-LEFT JOIN plans FOR SYSTEM_TIME AS OF c.charged_at AS p ON p.account_id = c.account_id
-WHERE c.outcome = 'succeeded';
+CREATE TEMPORARY VIEW seated AS
+SELECT e.user_id, e.feature, e.used_at, CASE WHEN s.seat_action = 'joined' THEN s.workspace_id END AS workspace_id
+FROM feature_events e
+LEFT JOIN seats FOR SYSTEM_TIME AS OF e.used_at AS s ON s.user_id = e.user_id
+WHERE e.impersonated IS NOT TRUE;
 
-INSERT INTO subscription_revenue_usd
-SELECT c.charge_id, c.plan_tier, c.usd_per_unit,
-       CAST(ROUND(c.amount_minor * c.usd_per_unit / d.minor_per_major, 2) AS DECIMAL(14, 2))
-FROM priced c
-JOIN dim_currency d ON d.currency = c.currency;
+CREATE TEMPORARY VIEW planned AS
+SELECT e.*, CASE WHEN e.workspace_id IS NULL THEN 'personal'
+                 WHEN p.billing_type <> 'cancelled' THEN p.plan_name ELSE 'free' END AS plan_name
+FROM seated e
+LEFT JOIN plans FOR SYSTEM_TIME AS OF e.used_at AS p ON p.workspace_id = e.workspace_id;
+
+INSERT INTO feature_usage_hourly
+SELECT window_start, plan_name, feature, COUNT(*), COUNT(DISTINCT user_id), COUNT(DISTINCT workspace_id)
+FROM TABLE(TUMBLE(TABLE planned, DESCRIPTOR(used_at), INTERVAL '1' HOUR))
+GROUP BY window_start, window_end, plan_name, feature;

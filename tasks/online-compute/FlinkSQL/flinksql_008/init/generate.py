@@ -2,10 +2,15 @@ from datetime import datetime, timedelta
 
 import pandas as pd
 
-START = datetime(2024, 7, 1)
-RATES = {"EUR": 1.08, "GBP": 1.27, "JPY": 0.0063, "KWD": 3.26, "BRL": 0.18}
-MINOR = {"USD": 100, "EUR": 100, "GBP": 100, "JPY": 1, "KWD": 1000, "BRL": 100}
-TIERS = ["basic", "plus", "team"]
+START = datetime(2024, 7, 1, 8, 0)
+FEATURES = ["comments", "export", "automations", "dashboards"]
+STORIES = [
+    [("subscribed", "team"), ("quoted", "enterprise")],
+    [("subscribed", "team"), ("upgraded", "business"), ("cancelled", "business")],
+    [("quoted", "enterprise"), ("subscribed", "business"), ("upgraded", "enterprise")],
+    [("subscribed", "business"), ("cancelled", "business"), ("subscribed", "team")],
+    [],
+]
 
 
 def in_arrival_order(rows):
@@ -14,33 +19,34 @@ def in_arrival_order(rows):
 
 
 def generate(rng, params):
+    events, seats, billing = [], [], []
+
     def stamped(column, second, **values):
         return {**values, column: START + timedelta(seconds=second), "arrives": second + int(rng.integers(0, 50))}
 
-    quotes, charges, changes = [], [], []
-    for currency, rate in RATES.items():
-        # The feed for reais opens hours after the first charges.
-        for k, second in enumerate(range(14400 if currency == "BRL" else 0, 36000, 1200)):
-            quote = f"{rate * (1 + rng.normal(0, 0.01)):.6f}"
-            kind = "indicative" if k % 4 == 3 else "firm"
-            quotes.append(stamped("quoted_at", second, currency=currency, usd_per_unit=quote, quote_type=kind))
-    for account in range(1, 110):
-        for k, step in enumerate(sorted(rng.choice(600, int(rng.integers(1, 4)), replace=False))):
-            changes.append(
-                stamped("changed_at", int(step) * 60, account_id=account, plan_tier=TIERS[(account + k) % 3])
-            )
-    for i in range(600):
-        currency = "BRL" if i % 25 == 3 else str(rng.choice(list(MINOR), p=[0.2, 0.35, 0.15, 0.2, 0.05, 0.05]))
-        second, account = i * 60 + (0 if i % 20 == 0 else int(rng.integers(1, 60))), int(rng.integers(1, 120))
-        if i % 30 == 7:
-            account, second = changes[i // 30]["account_id"], (changes[i // 30]["changed_at"] - START).seconds
-        amount = int(rng.uniform(5, 240) / RATES.get(currency, 1) * MINOR[currency])
-        outcome = "declined" if i % 11 == 5 else "succeeded"
-        charge = {"account_id": account, "currency": currency, "amount_minor": amount, "outcome": outcome}
-        charges.append(stamped("charged_at", second, charge_id=f"ch_{i:04d}", **charge))
+    def use(user, second, impersonated=None):
+        feature = str(rng.choice(FEATURES, p=[0.5, 0.25, 0.15, 0.1]))
+        events.append(stamped("used_at", second, user_id=user, feature=feature, impersonated=impersonated))
+
+    for workspace in range(15):
+        for k, (kind, plan) in enumerate(STORIES[workspace % 5]):
+            second = 60 + k * 9000 + int(rng.integers(0, 5000))
+            billing.append(stamped("billed_at", second, workspace_id=workspace, billing_type=kind, plan_name=plan))
+            use(workspace, second)
+    for user in range(100):
+        moves = [("joined", user % 15, 0 if user < 45 else int(rng.integers(0, 9000)))]
+        if user >= 15 and user % 4 == 0:
+            moves.append(("left", user % 15, int(rng.integers(10000, 18000))))
+        if user >= 15 and user % 6 == 0:
+            moves.append(("joined", (user + 1) % 15, int(rng.integers(19000, 25000))))
+        for action, workspace, second in moves:
+            seats.append(stamped("changed_at", second, user_id=user, workspace_id=workspace, seat_action=action))
+            use(user, second)
+    for i in range(1400):
+        use(int(110 * rng.random() ** 1.5), i * 20 + int(rng.integers(0, 20)), None if i % 3 == 0 else i % 20 == 1)
     return {
-        "charges": in_arrival_order(charges),
-        "fx_quotes": in_arrival_order(quotes),
-        "plan_changes": in_arrival_order(changes),
-        "dim_currency": pd.DataFrame(MINOR.items(), columns=["currency", "minor_per_major"]),
+        "feature_events": in_arrival_order(events),
+        "seat_changes": in_arrival_order(seats),
+        "billing_events": in_arrival_order(billing),
+        "price_list": pd.DataFrame({"plan_name": ["team", "business", "enterprise"], "usd_per_month": [8, 15, 32]}),
     }

@@ -1,40 +1,41 @@
-CREATE TABLE charges (
+CREATE TABLE feature_events (
   seq          BIGINT COMMENT 'Arrival order',
-  charge_id    STRING,
-  account_id   INT,
-  currency     STRING,
-  amount_minor BIGINT COMMENT 'In the minor unit of the currency',
-  outcome      STRING,
-  charged_at   TIMESTAMP(3),
-  WATERMARK FOR charged_at AS charged_at - INTERVAL '1' MINUTE
-) COMMENT 'Card charges from billing';
+  user_id      INT,
+  feature      STRING,
+  impersonated BOOLEAN COMMENT 'Only the web app, where staff can impersonate, sends this',
+  used_at      TIMESTAMP(3),
+  WATERMARK FOR used_at AS used_at - INTERVAL '1' MINUTE
+) COMMENT 'From the product tracker';
 
-CREATE TABLE fx_quotes (
+CREATE TABLE seat_changes (
   seq          BIGINT COMMENT 'Arrival order',
-  currency     STRING,
-  usd_per_unit DECIMAL(12, 6) COMMENT 'Dollars for one major unit',
-  quote_type   STRING,
-  quoted_at    TIMESTAMP(3),
-  WATERMARK FOR quoted_at AS quoted_at - INTERVAL '1' MINUTE
-) COMMENT 'The treasury rate feed';
-
-CREATE TABLE plan_changes (
-  seq        BIGINT COMMENT 'Arrival order',
-  account_id INT,
-  plan_tier  STRING,
-  changed_at TIMESTAMP(3),
+  user_id      INT,
+  workspace_id INT COMMENT 'The workspace that was joined or left',
+  seat_action  STRING,
+  changed_at   TIMESTAMP(3),
   WATERMARK FOR changed_at AS changed_at - INTERVAL '1' MINUTE
+) COMMENT 'Joining a workspace gives up any other seat';
+
+CREATE TABLE billing_events (
+  seq          BIGINT COMMENT 'Arrival order',
+  workspace_id INT,
+  billing_type STRING,
+  plan_name    STRING COMMENT 'The plan that the event is about',
+  billed_at    TIMESTAMP(3),
+  WATERMARK FOR billed_at AS billed_at - INTERVAL '1' MINUTE
 );
 
-CREATE TABLE dim_currency (
-  currency        STRING,
-  minor_per_major INT
+CREATE TABLE price_list (
+  plan_name     STRING,
+  usd_per_month INT
 );
 
-CREATE TABLE subscription_revenue_usd (
-  charge_id    STRING,
-  plan_tier    STRING,
-  usd_per_unit DECIMAL(12, 6),
-  amount_usd   DECIMAL(14, 2),
-  PRIMARY KEY (charge_id) NOT ENFORCED
+CREATE TABLE feature_usage_hourly (
+  hour_start TIMESTAMP(3),
+  plan_name  STRING,
+  feature    STRING,
+  events     BIGINT,
+  users      BIGINT,
+  workspaces BIGINT,
+  PRIMARY KEY (hour_start, plan_name, feature) NOT ENFORCED
 );

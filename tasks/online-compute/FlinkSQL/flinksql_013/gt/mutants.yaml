@@ -1,16 +1,16 @@
-- name: wrap-taken-for-reset
-  why: The bytes between the last reading and the counter's limit are lost.
-  find: out_octets - last_octets + 4294967296
-  replace: out_octets
-- name: timeouts-break-the-chain
-  why: The reading after a timeout has a null before it, and its interval is lost.
-  find: WHERE out_octets IS NOT NULL
+- name: twenty-one-calls
+  why: Twenty preceding rows and the current one are twenty-one.
+  find: 19 PRECEDING
+  replace: 20 PRECEDING
+- name: over-window-decides-lateness
+  why: On a quiet dependency the OVER window accepts a call that is behind the watermark.
+  find: AND (CURRENT_WATERMARK(finish_time) IS NULL OR finish_time > CURRENT_WATERMARK(finish_time))
   replace: ""
-- name: long-gaps-count
-  why: An interval that spans an outage is billed to one window.
-  find: WHERE span_sec <= 600
-  replace: ""
-- name: nominal-polling-interval
-  why: The rate assumes that polls are exactly a minute apart.
-  find: / span_sec)
-  replace: / 60)
+- name: zero-timeout
+  why: With a timeout of 0 taken literally, every call is slow.
+  find: NULLIF(timeout_ms, 0)
+  replace: timeout_ms
+- name: throttled-calls-dilute
+  why: Requests that never left the caller count as healthy calls.
+  find: call_result <> '本地限流'
+  replace: call_result IS NOT NULL

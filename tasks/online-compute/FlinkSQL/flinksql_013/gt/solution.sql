@@ -1,31 +1,29 @@
--- 无界的 OVER 窗口自己会丢弃不晚于水位线的记录。
-CREATE TEMPORARY VIEW paired AS
-SELECT device_name, port_name, poll_time, out_octets, uptime_sec,
-       LAG(out_octets) OVER w AS last_octets,
-       LAG(uptime_sec) OVER w AS last_uptime,
-       LAG(CAST(poll_time AS TIMESTAMP(3))) OVER w AS last_time
-FROM ods_port_counter
-WHERE out_octets IS NOT NULL
-WINDOW w AS (PARTITION BY device_name, port_name ORDER BY poll_time);
+-- 有界的 OVER 窗口会接收“比本依赖已有调用都新”的迟到记录，所以先按水位线过滤。
+CREATE TEMPORARY VIEW calls AS
+SELECT caller_app, provider_app, finish_time,
+       CASE WHEN call_result IN ('超时', '连接异常', '系统异常') THEN 'failed'
+            WHEN cost_ms >= 0.8 * COALESCE(NULLIF(timeout_ms, 0), 1000) THEN 'slow' ELSE 'fine' END AS verdict
+FROM dwd_rpc_call
+WHERE call_result <> '本地限流'
+  AND (CURRENT_WATERMARK(finish_time) IS NULL OR finish_time > CURRENT_WATERMARK(finish_time));
 
-CREATE TEMPORARY VIEW spans AS
-SELECT device_name, port_name, poll_time,
-       TIMESTAMPDIFF(SECOND, last_time, CAST(poll_time AS TIMESTAMP(3))) AS span_sec,
-       uptime_sec < last_uptime AS rebooted,
-       CASE WHEN uptime_sec < last_uptime THEN out_octets
-            WHEN out_octets < last_octets THEN out_octets - last_octets + 4294967296
-            ELSE out_octets - last_octets END AS sent
-FROM paired
-WHERE last_octets IS NOT NULL;
-
-INSERT INTO dws_port_traffic_15min
-SELECT t.*
+CREATE TEMPORARY VIEW judged AS
+SELECT *, call_cnt >= 10 AND (fail_cnt >= 0.5 * call_cnt OR fail_cnt + slow_cnt >= 0.7 * call_cnt) AS tripped
 FROM (
-  SELECT window_start, device_name, port_name, SUM(sent), COUNT(*) FILTER (WHERE rebooted),
-         CAST(ROUND(MAX(CAST(sent AS DOUBLE) * 8 / span_sec) / 1000000, 2) AS DECIMAL(10, 2))
-  FROM TABLE(TUMBLE(TABLE spans, DESCRIPTOR(poll_time), INTERVAL '15' MINUTE))
-  WHERE span_sec <= 600
-  GROUP BY window_start, window_end, device_name, port_name
-) t
-JOIN dim_port p ON p.device_name = t.device_name AND p.port_name = t.port_name
-WHERE p.port_usage = '专线';
+  SELECT caller_app, provider_app, finish_time, COUNT(*) OVER w AS call_cnt,
+         SUM(CASE verdict WHEN 'failed' THEN 1 ELSE 0 END) OVER w AS fail_cnt,
+         SUM(CASE verdict WHEN 'slow' THEN 1 ELSE 0 END) OVER w AS slow_cnt
+  FROM calls
+  WINDOW w AS (PARTITION BY caller_app, provider_app ORDER BY finish_time ROWS BETWEEN 19 PRECEDING AND CURRENT ROW)
+);
+
+INSERT INTO dwd_breaker_switch
+SELECT s.caller_app, s.provider_app, s.switch_time, CASE WHEN s.tripped THEN '熔断' ELSE '正常' END,
+       s.call_cnt, s.fail_cnt, s.slow_cnt, COALESCE(a.owner_team, '待认领')
+FROM (
+  SELECT caller_app, provider_app, CAST(finish_time AS TIMESTAMP(3)) AS switch_time, tripped, call_cnt, fail_cnt, slow_cnt,
+         LAG(tripped) OVER (PARTITION BY caller_app, provider_app ORDER BY finish_time) AS was_tripped
+  FROM judged
+) s
+LEFT JOIN dim_app a ON LOWER(a.app_name) = LOWER(s.provider_app)
+WHERE s.tripped <> COALESCE(s.was_tripped, FALSE);

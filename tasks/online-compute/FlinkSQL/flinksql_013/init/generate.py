@@ -3,8 +3,17 @@ from datetime import datetime, timedelta
 import pandas as pd
 
 START = datetime(2024, 12, 2, 8, 0)
-DEVICES = {"sh-core-1": "上海金桥", "sh-edge-2": "上海金桥", "gz-edge-1": "广州南沙", "bj-core-1": "北京亦庄"}
-PORTS = ["GE0/1", "GE0/2", "GE0/3"]
+# 调用方、提供方、超时设置、平均几秒一次调用。
+LINKS = [
+    ("order", "stock", 500, 8),
+    ("order", "coupon", 0, 10),
+    ("cart", "stock", 300, 12),
+    ("cart", "price", None, 15),
+    ("search", "ranker", 200, 9),
+    ("report", "price", 3000, 70),
+    ("order", "sms", 2000, 60),
+]
+FAILURES = ["超时", "连接异常", "系统异常"]
 
 
 def in_arrival_order(rows):
@@ -13,35 +22,35 @@ def in_arrival_order(rows):
 
 
 def generate(rng, params):
-    rows, ports = [], []
-    for d, device in enumerate(DEVICES):
-        reboot = int(rng.integers(45, 85)) if d % 2 else None
-        for p, port in enumerate(PORTS):
-            ports.append((device, port, "内网互联" if (d + p) % 4 == 3 else "专线"))
-            modulus = 2**32 if "edge" in device else 2**64
-            counter, uptime, before = int(rng.integers(10**9, 4 * 10**9)), int(rng.integers(10**5, 10**6)), 0
-            for k in range(120):
-                second = k * 60 + int(rng.integers(0, 20)) * (k not in (19, 29))
-                counter = (counter + int(rng.uniform(1e6, 9e6) * (second - before))) % modulus
-                uptime, before = uptime + second - before, second
-                if k == reboot:
-                    counter, uptime = int(rng.integers(10**6, 10**8)), int(rng.integers(10, 30))
-                # 一个端口正好断了十分钟，另一个断得更久。
-                if (d, p) in ((0, 0), (2, 0)) and 20 <= k < 29 + 2 * d:
-                    continue
-                failed = k % 17 == 6 + p
-                rows.append(
-                    {
-                        "device_name": device,
-                        "port_name": port,
-                        "out_octets": None if failed else counter,
-                        "uptime_sec": None if failed else uptime,
-                        "poll_time": START + timedelta(seconds=second),
-                        "arrives": second + (240 if k % 30 == 14 and p else int(rng.integers(0, 85))),
-                    }
-                )
+    rows = []
+    for n, (caller, provider, timeout, pace) in enumerate(LINKS):
+        limit, second, shift = timeout or 1000, 0, 0 if n % 2 else int(rng.integers(30, 45))
+        for k in range(3600 // pace):
+            second += int(rng.integers(pace // 2, pace * 3 // 2 + 1))
+            # 故障、恢复、变慢、恢复，如此往复；有的依赖一上来就在故障中。
+            phase = ["故障", "恢复", "变慢", "恢复"][(k + shift) // 28 % 4]
+            result, cost = "业务异常" if rng.random() < 0.15 else "成功", int(limit * rng.uniform(0.05, 0.6))
+            if rng.random() < {"故障": 0.85, "变慢": 0.15, "恢复": 0.03}[phase]:
+                result = str(rng.choice(FAILURES))
+                cost = limit if result == "超时" else cost
+            elif phase == "变慢" and k % 9:
+                cost = limit * 4 // 5 if k % 4 == 0 else int(limit * rng.uniform(0.82, 0.99))
+            if k % 12 == 5:
+                result, cost = "本地限流", 0
+            rows.append(
+                {
+                    "caller_app": caller,
+                    "provider_app": provider,
+                    "call_result": result,
+                    "cost_ms": cost,
+                    "timeout_ms": timeout,
+                    "finish_time": START + timedelta(seconds=second),
+                    "arrives": second + (45 if k % 7 == 3 and pace > 30 else int(rng.integers(0, 38))),
+                }
+            )
+    apps = [("stock", "供应链"), ("Coupon", "营销"), ("PRICE", "商品"), ("sms", "基础平台"), ("order", "交易")]
     return {
-        "ods_port_counter": in_arrival_order(rows).astype({"out_octets": "Int64", "uptime_sec": "Int64"}),
-        "dim_port": pd.DataFrame(ports, columns=["device_name", "port_name", "port_usage"]),
-        "dim_device": pd.DataFrame(DEVICES.items(), columns=["device_name", "idc_name"]),
+        "dwd_rpc_call": in_arrival_order(rows),
+        "dim_app": pd.DataFrame(apps, columns=["app_name", "owner_team"]),
+        "dim_app_instance": pd.DataFrame({"app_name": ["stock", "price", "ranker"], "instance_cnt": [24, 12, 40]}),
     }

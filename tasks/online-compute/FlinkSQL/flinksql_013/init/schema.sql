@@ -1,30 +1,32 @@
-CREATE TABLE ods_port_counter (
-  seq         BIGINT COMMENT '到达顺序',
-  device_name STRING,
-  port_name   STRING,
-  out_octets  BIGINT COMMENT '出方向累计字节数；轮询超时为空',
-  uptime_sec  BIGINT COMMENT '设备运行时长（秒）；轮询超时为空',
-  poll_time   TIMESTAMP(3),
-  WATERMARK FOR poll_time AS poll_time - INTERVAL '90' SECOND
-) COMMENT 'SNMP 轮询结果';
+CREATE TABLE dwd_rpc_call (
+  seq          BIGINT COMMENT '到达顺序',
+  caller_app   STRING COMMENT '调用方',
+  provider_app STRING COMMENT '提供方',
+  call_result  STRING COMMENT '调用结果',
+  cost_ms      INT COMMENT '耗时（毫秒）',
+  timeout_ms   INT COMMENT '超时设置（毫秒）；0 或空表示没有设置',
+  finish_time  TIMESTAMP(3),
+  WATERMARK FOR finish_time AS finish_time - INTERVAL '30' SECOND
+) COMMENT 'RPC 调用明细';
 
-CREATE TABLE dim_port (
-  device_name STRING,
-  port_name   STRING,
-  port_usage  STRING COMMENT '用途'
-) COMMENT '端口台账';
+CREATE TABLE dim_app (
+  app_name   STRING,
+  owner_team STRING
+) COMMENT '应用台账';
 
-CREATE TABLE dim_device (
-  device_name STRING,
-  idc_name    STRING
-) COMMENT '设备所在机房';
+CREATE TABLE dim_app_instance (
+  app_name     STRING,
+  instance_cnt INT
+) COMMENT '应用实例数';
 
-CREATE TABLE dws_port_traffic_15min (
-  window_start TIMESTAMP(3),
-  device_name  STRING,
-  port_name    STRING,
-  out_bytes    BIGINT,
-  reboots      BIGINT,
-  peak_mbps    DECIMAL(10, 2),
-  PRIMARY KEY (window_start, device_name, port_name) NOT ENFORCED
+CREATE TABLE dwd_breaker_switch (
+  caller_app   STRING,
+  provider_app STRING,
+  switch_time  TIMESTAMP(3),
+  new_state    STRING COMMENT '熔断或正常',
+  call_cnt     BIGINT,
+  fail_cnt     BIGINT,
+  slow_cnt     BIGINT,
+  owner_team   STRING,
+  PRIMARY KEY (caller_app, provider_app, switch_time) NOT ENFORCED
 );
