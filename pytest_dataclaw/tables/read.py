@@ -19,7 +19,7 @@ def read_table(
 ) -> pa.Table:
     """CSV, TSV, JSON Lines or Parquet. The text formats give text columns, for `infer_types` or `conform` to type.
 
-    An unquoted empty cell is always null, and `""` is empty text. `dates` settles `03/04/2024` where its column does not.
+    An unquoted empty cell is always null, and `""` is empty text. `dates` settles an open `03/04/2024`.
     """
     path = Path(path)
     if is_parquet(path):

@@ -1,4 +1,4 @@
-"""A table file as a DuckDB query. Nothing here imports pyarrow, which would double the time that `dce diff` takes to start."""
+"""A table file as a DuckDB query. Nothing here imports pyarrow, which would double the start-up of `dce diff`."""
 
 import codecs
 import re

@@ -1,6 +1,6 @@
 """How numbers, dates and truth values are spelled in text, as SQL. Each expression is null where it cannot read.
 
-Whether `03/04/2024` is in March, and whether `1,234` is over a thousand, is settled for a whole column, never for a cell.
+Whether `03/04/2024` is in March, and whether `1,234` is over a thousand, is settled by column, never by cell.
 """
 
 from collections.abc import Iterable, Mapping
@@ -109,6 +109,8 @@ class Habits:
     open_date: str | None = None
     """A value that is a date in either order."""
     has_comma: bool = False
+    decimals: int = 0
+    """The most digits after a point."""
 
 
 def habits(db: Session, columns: Mapping[K, str]) -> dict[K, Habits]:
@@ -120,7 +122,8 @@ def habits(db: Session, columns: Mapping[K, str]) -> dict[K, Habits]:
     rows = db.execute(
         rf"""SELECT i, count_if(one > 12 AND two <= 12), count_if(two > 12 AND one <= 12),
                     min(v) FILTER (one <= 12 AND two <= 12), count_if(comma AND NOT point),
-                    count_if(point AND NOT comma), bool_or(comma AND contains(v, ','))
+                    count_if(point AND NOT comma), bool_or(comma AND contains(v, ',')),
+                    max(length(regexp_extract(v, '\.(\d+)$', 1)))
              FROM (SELECT i, v, CASE WHEN dated THEN {lead.format(1)} END AS one,
                           CASE WHEN dated THEN {lead.format(2)} END AS two,
                           regexp_full_match(v, '{_dressed(True)}') AS comma,
@@ -130,9 +133,10 @@ def habits(db: Session, columns: Mapping[K, str]) -> dict[K, Habits]:
              GROUP BY i"""
     ).fetchall()
     keys = list(columns)
-    for index, days, months, open_date, commas, points, has_comma in rows:
+    for index, days, months, open_date, commas, points, has_comma, decimals in rows:
         order: DateOrder | None = None if not (days or months) else "day-first" if days >= months else "month-first"
-        found[keys[index]] = Habits(order, commas > points if commas or points else None, open_date, bool(has_comma))
+        comma = commas > points if commas or points else None
+        found[keys[index]] = Habits(order, comma, open_date, bool(has_comma), decimals or 0)
     return found
 
 
@@ -157,6 +161,7 @@ class Census:
     values: int = 0
     numbers: int = 0
     moments: int = 0
+    nested: int = 0
     truths: int = 0
     worded: bool = False
     """Whether the truth values are plainly such: whole words, or both letters of a pair. A lone F may be a grade."""
@@ -171,7 +176,7 @@ def census(db: Session, columns: Mapping[K, str]) -> dict[K, Census]:
                     count_if(CASE WHEN NOT regexp_matches(v, '\d\d') THEN false
                                   WHEN regexp_matches(v, '^\s*{_YEAR_LAST}($|[ ,T]+\d\d?:)') THEN true
                                   ELSE {moment("v", "day-first")} IS NOT NULL END),
-                    count({truth("v")}),
+                    count_if(CASE WHEN v[1] IN ('[', '{{') THEN json_valid(v) ELSE false END), count({truth("v")}),
                     bool_or(lower(trim(v)) IN ('true', 'false', 'yes', 'no', '是', '否'))
                     OR bool_or(lower(v) = 'y') AND bool_or(lower(v) = 'n')
                     OR bool_or(lower(v) = 't') AND bool_or(lower(v) = 'f')

@@ -19,7 +19,7 @@ class TableError(DceError):
 
 
 def decode(data: bytes, *, keep_newlines: bool = False) -> str:
-    """UTF-8, UTF-16, GB18030 or Windows-1252 as text, with no byte-order mark and with `\\n` line ends. Never raises."""
+    """UTF-8, UTF-16, GB18030 or Windows-1252 as text, with no byte-order mark and with LF line ends. Never raises."""
     text = _decode(data).lstrip("\ufeff")
     return text if keep_newlines else text.replace("\r\n", "\n").replace("\r", "\n")
 
