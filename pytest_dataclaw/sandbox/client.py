@@ -139,8 +139,9 @@ class Sandbox:
 
     @property
     def path(self) -> str:
-        """The default `PATH`."""
-        return f"{self.prefix(BASE.name)}/bin:/usr/local/bin:/usr/bin:/bin"
+        """The default `PATH`. In the user's own image, that image's programs come first."""
+        ours = f"{self.prefix(BASE.name)}/bin:/usr/local/bin:/usr/bin:/bin"
+        return f"{own}:{ours}" if (own := self._layout.variables.get("PATH")) else ours
 
     def prefix(self, name: str) -> str:
         """The folder of an environment or a program of its spec."""
@@ -148,8 +149,8 @@ class Sandbox:
 
     def spawn(self, argv: Sequence[str], env: Mapping[str, str] | None = None, cwd: str | None = None) -> Process:
         """Start a program, in the workspace unless told otherwise. One that cannot be started exits with 127."""
-        clean = {"PATH": self.path, "HOME": self.home, "TMPDIR": self.temporary, "USER": "sandbox"}
-        clean |= {"LANG": "C.UTF-8", "TZ": "UTC", **(env or {})}
+        clean = {**self._layout.variables, "PATH": self.path, "HOME": self.home, "TMPDIR": self.temporary}
+        clean |= {"USER": "sandbox", "LANG": "C.UTF-8", "TZ": "UTC", **(env or {})}
         return Process(self, self._link.open({"op": "spawn", "argv": argv, "env": clean, "cwd": cwd or self.workspace}))
 
     def run(

@@ -136,12 +136,16 @@ def _walk(root: str, below: str = "") -> Iterator[tuple[str, int]]:
 
 
 def _remove(path: str) -> None:
-    """Remove a file or a tree. A folder that is a mount point is left, empty."""
+    """Remove a file or a tree. A folder that is a mount point is left, empty, and the host's mounts are left alone."""
+    if os.path.exists(path) and not os.path.islink(path) and os.statvfs(path).f_flag & os.ST_RDONLY:
+        return
     if os.path.isdir(path) and not os.path.islink(path):
+        if os.stat(path).st_uid != os.getuid():  # Docker made it, on the way to a mount.
+            return
         os.chmod(path, 0o755)
         for name in os.listdir(path):
             _remove(os.path.join(path, name))
-        if not os.path.ismount(path):
+        if not os.path.ismount(path) and not os.listdir(path):
             os.rmdir(path)
     elif os.path.lexists(path):
         os.unlink(path)

@@ -10,13 +10,15 @@ import os
 import shutil
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import platformdirs
 
 from pytest_dataclaw import progress
-from pytest_dataclaw.errors import HarnessError
+from pytest_dataclaw.errors import HarnessError, SetupError
 from pytest_dataclaw.sandbox.spec import PREFIXES, Environment
 
 RECEIPT = ".dce-installed.json"
@@ -24,6 +26,14 @@ RECEIPT = ".dce-installed.json"
 
 def cache_folder() -> Path:
     return Path(os.environ.get("DCE_CACHE") or platformdirs.user_cache_dir("pytest-dataclaw")).expanduser().absolute()
+
+
+@contextmanager
+def writing_cache() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SetupError(f"could not write to {cache_folder()}: {error}. Point DCE_CACHE at another folder.") from None
 
 
 def host_platform() -> str:

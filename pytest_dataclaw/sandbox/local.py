@@ -12,7 +12,7 @@ from pytest_dataclaw.sandbox.client import Sandbox, guest_command
 from pytest_dataclaw.sandbox.install import install
 from pytest_dataclaw.sandbox.piped import Piped
 from pytest_dataclaw.sandbox.runtime import Runtime
-from pytest_dataclaw.sandbox.spec import BASE, USER_ID, Environment, Layout, Spec
+from pytest_dataclaw.sandbox.spec import ACCOUNTS, USER_ID, Environment, Layout, Spec
 from pytest_dataclaw.settings import Settings
 
 BUBBLEWRAP = Environment("bubblewrap", ("bubblewrap=0.11",))
@@ -35,7 +35,7 @@ class Local(Runtime):
 
     def start(self, spec: Spec) -> Sandbox:
         layout = Layout.standard(spec)
-        prefixes = {each.name: install(each, self.platform) for each in (BASE, *spec.environments)}
+        prefixes = self._installed(spec)
         argv = [self._program, *_CONFINE, *_system_mounts()]
         argv += _cover(Path("/usr"), self.hidden.known_under(Path("/usr")))
         if Path.home().is_relative_to("/usr") and Path.home().is_dir():
@@ -50,11 +50,7 @@ class Local(Runtime):
         for path in spec.data:
             argv += ["--ro-bind", str(path), str(path)]
 
-        accounts = {
-            "/etc/passwd": f"sandbox:x:{USER_ID}:{USER_ID}::{layout.home}:/bin/bash\n",
-            "/etc/group": f"sandbox:x:{USER_ID}:\n",
-            "/etc/hosts": "127.0.0.1 localhost sandbox\n",
-        }
+        accounts = {**ACCOUNTS, "/etc/hosts": "127.0.0.1 localhost sandbox\n"}
         with ExitStack() as stack:
             fds = []
             for target, text in accounts.items():

@@ -9,6 +9,11 @@ Files = Mapping[str, bytes]
 
 PREFIXES = "/opt/dce"
 USER_ID = 1000
+HOME = "/sandbox/home"
+ACCOUNTS = {
+    "/etc/passwd": f"sandbox:x:{USER_ID}:{USER_ID}::{HOME}:/bin/bash\n",
+    "/etc/group": f"sandbox:x:{USER_ID}:\n",
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Spec:
     """For each writable folder."""
     processes: int = 512
     image: str | None = None
+    """The user's own base image, for the docker runtime."""
 
 
 @dataclass(frozen=True)
@@ -48,13 +54,15 @@ class Layout:
     prefixes: Mapping[str, str]
     workspace: str = "/sandbox/workspace"
     scratch: str = "/sandbox/scratch"
-    home: str = "/sandbox/home"
+    home: str = HOME
     temporary: str = "/tmp"
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """What the user's own image sets in the environment."""
 
     @classmethod
-    def standard(cls, spec: Spec) -> "Layout":
+    def standard(cls, spec: Spec, variables: Mapping[str, str] | None = None) -> "Layout":
         names = [BASE.name, *(environment.name for environment in spec.environments), *spec.programs]
-        return cls({name: f"{PREFIXES}/{name}" for name in names})
+        return cls({name: f"{PREFIXES}/{name}" for name in names}, variables=variables or {})
 
     @property
     def writable(self) -> tuple[str, ...]:
