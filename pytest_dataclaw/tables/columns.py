@@ -174,11 +174,11 @@ class Column:
         """A nested value as its sorted paths and leaves, so that the order of a map's entries is lost."""
         kinds = f"{self.expected.kind} {self.actual.kind}"
         path = "lower(fullkey)" if "STRUCT" in kinds and "MAP" not in kinds else "fullkey"
-        leaf = rf"""CASE
+        leaf = r"""CASE
             WHEN type = 'DOUBLE' THEN CASE WHEN atom::DOUBLE % 1 = 0 AND abs(atom::DOUBLE) < 1e18
                 THEN atom::DOUBLE::BIGINT::VARCHAR ELSE printf('%.11g', atom::DOUBLE) END
             WHEN type = 'VARCHAR' THEN regexp_replace(atom::VARCHAR,
-                '^"(\d{{4}}-\d\d-\d\d)(?:[ T]00:00:00|[ T](\d\d:\d\d:\d\d)(\.\d*[1-9])?)?\.?0*(?:Z|\+00(?::00)?)?"$',
+                '^"(\d{4}-\d\d-\d\d)(?:[ T]00:00:00|[ T](\d\d:\d\d:\d\d)(\.\d*[1-9])?)?\.?0*(?:Z|\+00(?::00)?)?"$',
                 '"\1 \2\3"')
             WHEN type IN ('OBJECT', 'ARRAY', 'NULL') THEN type ELSE atom::VARCHAR END"""
         return f"coalesce((SELECT to_json(list_sort(list([{path}, {leaf}])))::VARCHAR FROM json_tree({json})), {text})"

@@ -98,7 +98,7 @@ def _with_families(db: Session, sides: tuple[Side, Side], columns: list[Column],
         counts = ", ".join(f"count({raw})" for raw in raws.values())
         sampled = first_row(db, f"SELECT {counts} FROM ({side.sample or side.rows})")
         for (index, raw), count in zip(raws.items(), sampled, strict=True):
-            queries[index, which] = f"SELECT {raw} AS v FROM ({count >= _FEW_VALUES and side.sample or side.rows})"
+            queries[index, which] = f"SELECT {raw} AS v FROM ({(count >= _FEW_VALUES and side.sample) or side.rows})"
     census = spelling.census(db, queries)
     typed = []
     for index, column in enumerate(columns):

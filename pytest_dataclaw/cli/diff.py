@@ -1,0 +1,44 @@
+"""dce diff: compare two table files by value."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pytest_dataclaw.errors import SetupError
+from pytest_dataclaw.tables.comparison import Rules
+from pytest_dataclaw.tables.files import compare_files
+from pytest_dataclaw.tables.spelling import DateOrder
+from pytest_dataclaw.tables.survey import Hints
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+_ORDERS: dict[str, DateOrder] = {"day-first": "day-first", "month-first": "month-first"}
+_REPORTED = ("equal", "expected_rows", "actual_rows", "right_rows", "missing_columns", "extra_columns", "wrong_values")
+
+
+@app.command()
+def main(
+    expected: Annotated[Path, typer.Argument(help="A CSV, TSV, JSON Lines or Parquet file.")],
+    actual: Annotated[Path, typer.Argument(help="Another, in any of those formats.")],
+    key: Annotated[
+        str, typer.Option(help="Columns that identify a row, such as a,b. Wrong values are shown by key.")
+    ] = "",
+    dates: Annotated[
+        str, typer.Option(help="day-first or month-first: how to read 03/04/2024 if its column leaves it open.")
+    ] = "",
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Compare two tables by value, in any order of rows and columns. Exits 0 if equal, 1 if not, 2 if unreadable."""
+    if dates and dates not in _ORDERS:
+        raise SetupError(f"--dates is {dates!r}. Give day-first or month-first")
+    rules = Rules(key=[name for name in key.split(",") if name.strip()])
+    found = compare_files(expected, actual, rules, Hints(dates=_ORDERS.get(dates)))
+    if as_json:
+        report = {name: getattr(found, name) for name in _REPORTED}
+        print(json.dumps({**report, "differences": [asdict(row) for row in found.differences]}, indent=2))
+    else:
+        print(found.explain())
+    raise typer.Exit(0 if found.equal else 1)
