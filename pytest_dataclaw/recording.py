@@ -33,7 +33,7 @@ def blank_record(task: Task, agent: Agent, repeat: int) -> Record:
         "agent_image": settings.agent_image,
         "max_turns": settings.max_turns,
     }
-    chosen = {"timeout": settings.timeout, "direct": settings.direct, **({} if agent.control else own)}
+    chosen: dict[str, Any] = {"timeout": settings.timeout, "direct": settings.direct, **({} if agent.control else own)}
     setup = {"suite": "builtin" if task.manifest.is_relative_to(bundled.TASKS) else suite, **task.setup}
     record = Record(
         task_id=task.id,

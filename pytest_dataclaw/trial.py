@@ -84,18 +84,18 @@ def run_trial(
 
 def _until_no_outage(trial: Trial, task: Task, agent: Agent, bench: Bench) -> Submission:
     """After a passing fault of the model's provider, the agent starts again from clean state, with a new clock."""
-    for attempt in range(1, ATTEMPTS + 1):
-        trial.note(attempts=attempt)
+    while True:
+        attempt = trial.record.attempts
         outcome, submission = _attempt(trial, task, agent, bench)
         if not (fault := outcome.fault):
             return submission
         if not fault.retry or attempt == ATTEMPTS:
-            break
+            trial.note(termination=None)
+            raise (SetupError if fault.stop_run else HarnessError)(fault.reason)
         pause = float(agent.settings.environ.get("DCE_RETRY_PAUSE") or FIRST_PAUSE) * 3 ** (attempt - 1)
         progress.say(f"{task.id}: the model's provider failed; attempt {attempt + 1} starts in {pause:g} s")
         time.sleep(pause)
-    trial.note(termination=None)
-    raise (SetupError if fault.stop_run else HarnessError)(fault.reason)
+        trial.note(attempts=attempt + 1)
 
 
 def _attempt(trial: Trial, task: Task, agent: Agent, bench: Bench) -> tuple[Outcome, Submission]:

@@ -39,7 +39,7 @@ def tasks(
             print(f"dce tasks: {error}", file=sys.stderr)
     found = [task for task in found if not wanted or wanted in task.engines]
     if export:
-        files = defaultdict(list, tasks=[])
+        files: dict[str, list[str]] = defaultdict(list, tasks=[])
         for task in found:
             for name in ("tasks", *task.engines):
                 files[name].append(json.dumps(entry(task), ensure_ascii=False) + "\n")

@@ -5,6 +5,7 @@ from typing import Any
 import pytest
 
 _FLAG, _MANY = "flag", "many"
+_INI_TYPES: dict[str, Any] = {_FLAG: "bool", _MANY: "args", "": "string"}
 
 # Name, then whether it is a flag or repeatable, then the value's name, then the help.
 _OPTIONS = [
@@ -51,7 +52,7 @@ def declare(parser: pytest.Parser) -> None:
         else:
             group.addoption(f"--dce-{name}", metavar=metavar, help=text)
         key = f"dce_{name.replace('-', '_')}"
-        parser.addini(key, f"as --dce-{name}", type="bool" if form == _FLAG else "args" if form == _MANY else "string")
+        parser.addini(key, f"as --dce-{name}", type=_INI_TYPES[form])
 
 
 def declare_short_names(parser: pytest.Parser, args: list[str]) -> None:

@@ -70,7 +70,7 @@ def _value(param: Param, value: Any, workspace: str) -> Any:
         text.encode()
     except (ValueError, TypeError, RecursionError) as error:
         raise UsageError(f"{param.name} cannot be read as {param.type}: {str(error)[:200]}") from None
-    wanted = {"object": dict, "integer": int, "strings": list}.get(param.type, str)
+    wanted: Any = {"object": dict, "integer": int, "strings": list}.get(param.type, str)
     if type(value) is not wanted or (wanted is list and not all(isinstance(item, str) for item in value)):
         raise UsageError(f"{param.name} must be of type {param.type}")
     if param.type == "file":

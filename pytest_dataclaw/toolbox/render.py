@@ -8,6 +8,7 @@ import json
 import math
 import unicodedata
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from pytest_dataclaw.toolbox.tool import Reply
@@ -42,8 +43,8 @@ def as_csv(rows: pa.Table) -> str:
 
 
 def as_json(rows: pa.Table) -> str:
-    records = [dict(zip(rows.column_names, map(_finite, row), strict=True)) for row in _rows(rows)]
-    return json.dumps(records, ensure_ascii=False, default=_plain) + "\n"
+    records = [dict(zip(rows.column_names, map(_plain, row), strict=True)) for row in _rows(rows)]
+    return json.dumps(records, ensure_ascii=False) + "\n"
 
 
 def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
@@ -57,26 +58,28 @@ def _values(column: pa.ChunkedArray) -> list[Any]:
         return [column.slice(index, 1).combine_chunks().to_string().strip("[] \n") for index in range(len(column))]
 
 
-def _finite(value: Any) -> Any:
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
-
-
 def _plain(value: Any) -> Any:
-    from decimal import Decimal
-
-    if isinstance(value, Decimal) and value.is_finite():
-        exact = Decimal(repr(float(value))) == value
-        return int(value) if value == int(value) else float(value) if exact else str(value)
-    return value.hex() if isinstance(value, bytes) else str(value)
+    """The value in what JSON has."""
+    match value:
+        case dict():
+            return {_text(key): _plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return list(map(_plain, value))
+        case Decimal() if value == int(value):
+            return int(value)
+        case Decimal() if Decimal(repr(float(value))) == value:
+            return float(value)
+        case float() if math.isfinite(value):
+            return value
+        case None | int() | str():
+            return value
+    return _text(value)
 
 
 def _text(value: Any) -> str:
     if isinstance(value, list | dict | bool):
-        try:
-            return json.dumps(value, ensure_ascii=False, default=_plain)
-        except TypeError:  # A map with dates as keys.
-            return str(value)
-    return value.hex() if isinstance(value, bytes) else str(value)
+        return json.dumps(_plain(value), ensure_ascii=False)
+    return value.hex() if isinstance(value, bytes) else format(value, "f") if isinstance(value, Decimal) else str(value)
 
 
 def _width(text: str) -> int:
