@@ -22,6 +22,7 @@ COLUMNS = "id,shop,day,paid,items,total"
 WRITE = """
 import sys, duckdb
 folder, rows = sys.argv[1], int(sys.argv[2])
+duckdb.execute("SET enable_progress_bar = false")
 changes = {"expected": "0", "equal": "0", "some": "(i % 1000 = 0)::INTEGER", "all": "1"}
 for seed, (name, change) in enumerate(changes.items()):
     duckdb.sql(f'''
@@ -32,8 +33,9 @@ for seed, (name, change) in enumerate(changes.items()):
 BARE = """
 import sys, duckdb
 db = duckdb.connect()
+db.execute("SET enable_progress_bar = false")
 one, other = (f"FROM read_csv('{path}')" for path in sys.argv[1:])
-counts = [db.sql(f"SELECT count(*) FROM ({a} EXCEPT ALL {b})").fetchone()[0] for a, b in ((one, other), (other, one))]
+counts = [db.sql(f"SELECT count(*) FROM ({a} EXCEPT ALL {b})").fetchall()[0][0] for a, b in ((one, other), (other, one))]
 sys.exit(any(counts))
 """
 DATACOMPY = """

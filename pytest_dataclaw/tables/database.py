@@ -26,6 +26,7 @@ def _database() -> Session:
 def session() -> Iterator[Session]:
     """A connection whose temporary tables are its own, and end with it."""
     with _database().cursor() as cursor:
+        cursor.execute("SET enable_progress_bar = false")  # under `python -c` it is on, and writes to stdout
         yield cursor
 
 

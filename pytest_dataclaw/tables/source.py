@@ -53,7 +53,7 @@ def with_sources(db: Session, paths: Sequence[Path], null_values: Sequence[str],
         for file in files:
             try:
                 sources.append(file.source(as_it_lies=False))
-                db.execute(f"SELECT count(COLUMNS(*)) FROM ({sources[-1].query})")
+                first_row(db, f"SELECT count(COLUMNS(*)) FROM ({sources[-1].query})")
             except duckdb.Error as error:
                 cause = str(error).splitlines()[0].replace(str(file.copy), file.label)
                 raise TableError(f"{file.label}: cannot be read as a table: {cause[:300]}") from None

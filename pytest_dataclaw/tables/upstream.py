@@ -1,6 +1,6 @@
 """PrepBench's own rules for one file, kept to the letter so that scores compare with its paper.
 
-They pair rows greedily in file order, which a set-based comparison cannot reproduce, and they read only what pandas reads.
+They read only what pandas reads, and pair rows greedily in file order, which a query cannot reproduce.
 """
 
 import math
