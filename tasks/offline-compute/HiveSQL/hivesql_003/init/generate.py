@@ -1,0 +1,81 @@
+"""A zipper table spoilt by a first attempt, and a day of binlog that crosses a seven-digit rotation."""
+
+import json
+from datetime import date, timedelta
+
+import pandas as pd
+
+OPEN = "9999-12-31"
+TIERS = ["basic", "silver", "gold", "platinum"]
+CITIES = ["Leeds", "Bristol", "Glasgow", "Cardiff", "York"]
+
+
+def stories(tier, city, rng):
+    """What can happen to an existing member in one day."""
+    other, third = (str(t) for t in rng.permutation([t for t in TIERS if t != tier])[:2])
+    return [
+        [],
+        [("U", {"tier": other})],
+        [("U", {"tier": other}), ("U", {"tier": third, "points": 40})],
+        [("U", {"tier": other}), ("U", {"tier": tier})],
+        [("U", {"points": int(rng.integers(900))})],
+        [("U", {"city": None})],
+        [("U", {"city": "Bath"}), ("U", {"referrer": "partner"})],
+        [("U", {"tier": other}), ("D", None)],
+        [("U", {"referrer": "staff"}), ("D", None), ("I", {"tier": tier, "points": 0})],
+        [("U", {"city": city, "tier": tier})],
+        [],
+    ]
+
+
+def generate(rng, params):
+    def day(offset):
+        return str(date.fromisoformat(params["bizdate"]) + timedelta(days=offset))
+
+    versions, changes = [], {}
+    for n in range(330):
+        member, since = 5000 + n, -int(rng.integers(3, 90))
+        tier = str(rng.choice(TIERS, p=[0.55, 0.25, 0.15, 0.05]))
+        city = None if n % 7 == 0 else str(rng.choice(CITIES))
+        referrer = "friend" if n % 3 == 0 else None
+        if n % 4 == 0:
+            versions.append((member, "basic", "Derby", referrer, day(since - 60), day(since - 1)))
+        if n % 29 == 28:  # Left before today; half of them come back.
+            versions.append((member, tier, city, referrer, day(since), day(since + 1)))
+            changes[member] = [("I", {"tier": tier, "city": "Hull"})] if n % 2 else []
+            continue
+        changes[member] = stories(tier, city, rng)[n % 11]
+        attempted = n % 5 == 0 and bool(changes[member]) and n % 11 not in (4, 9)
+        versions.append((member, tier, city, referrer, day(since), day(-1) if attempted else OPEN))
+        if attempted:
+            first = {"tier": tier, "city": city, "referrer": referrer} | changes[member][0][1]
+            versions.append((member, first["tier"], first["city"], first["referrer"], day(0), OPEN))
+    for n in range(45):
+        joined = [("I", {"tier": "basic", "city": str(rng.choice(CITIES)), "points": 0})]
+        changes[9000 + n] = joined + [[], [("U", {"tier": "silver"})], [("D", None)]][n % 3]
+        if n % 4 == 0:
+            versions.append((9000 + n, "basic", joined[0][1]["city"], None, day(0), OPEN))
+
+    events = []
+    for step in range(3):
+        position = 4
+        for member, story in changes.items():
+            if step < len(story):
+                op, image = story[step]
+                position += int(rng.integers(90, 400))
+                head = (f"mysql-bin.{999999 + step}", position, op, member, image and json.dumps(image))
+                events.append((*head, f"{day(0)} {6 + 5 * step:02d}:{len(events) % 60:02d}:00", day(0)))
+                if member % 6 == 0 and step == 0:
+                    events.append((*head, f"{day(0)} 23:40:00", day(0)))
+    for n in range(0, 220, 11):
+        events.append(("mysql-bin.1000002", 4 + 90 * n, "U", 5000 + n, '{"city": "Ely"}', f"{day(1)} 01:00:00", day(1)))
+    moves = [("basic", "silver", int(rng.integers(5, 30)), day(-1)), ("none", "gold", 2, day(0))]
+    return {
+        "ods.member_binlog_di": pd.DataFrame(
+            events, columns=["binlog_file", "binlog_pos", "op", "member_id", "row_image", "received_at", "dt"]
+        ),
+        "dwd.member_zip": pd.DataFrame(
+            versions, columns=["member_id", "tier", "city", "referrer", "start_date", "end_date"]
+        ),
+        "ads.tier_movement_1d": pd.DataFrame(moves, columns=["from_tier", "to_tier", "member_cnt", "dt"]),
+    }
