@@ -67,13 +67,14 @@ def run_trials(folder, *args, env=None):
     if not (folder / "tasks").exists():
         write_task(folder / "tasks" / "totals")
     (folder / "no-programs").mkdir(exist_ok=True)
-    env = {"PATH": str(folder / "no-programs"), "DCE_API_KEY": KEY, "DCE_RETRY_PAUSE": "0", **(env or {})}
-    return run_pytest(folder, f"--dce-suite={folder / 'tasks'}", "--dce-runtime=local", *args, env=env)
+    env = {"PATH": str(folder / "no-programs"), "DCE_API_KEY": KEY, **(env or {})}
+    return run_pytest(folder, f"--dce-suite={folder / 'tasks'}", *args, env=env)
 
 
-def for_every_agent(function):
-    """Side by side, for runs that mostly wait."""
+def for_every_agent(function, tmp_path_factory):
+    """Call `function(name, folder)` side by side, for runs that mostly wait."""
+    folders = [tmp_path_factory.mktemp(name) for name in AGENTS]
     for name in AGENTS:
         sandboxed_runtime(name)
     with ThreadPoolExecutor(len(AGENTS)) as pool:
-        return dict(zip(AGENTS, pool.map(function, AGENTS), strict=True))
+        return dict(zip(AGENTS, pool.map(function, AGENTS, folders), strict=True))

@@ -26,8 +26,8 @@ def scripts():
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
-    def run(name):
-        folder, played = tmp_path_factory.mktemp(name), scripts()
+    def run(name, folder):
+        played = scripts()
 
         def play(request):
             return [*played[request.body["model"]], Say("Done.")][len(request.results)]
@@ -38,7 +38,7 @@ def runs(tmp_path_factory):
         assert len(done.records) == len(played), done.out
         return {record.model: record for record in done.records}, model, folder
 
-    return for_every_agent(run)
+    return for_every_agent(run, tmp_path_factory)
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -101,12 +101,12 @@ def test_the_turn_limit_is_scored_on_what_was_left(name, runs):
 
 @pytest.fixture(scope="module")
 def timed_out(tmp_path_factory):
-    def run(name):
+    def run(name, folder):
         with ModelServer([SOLVE[1], Shell("tail -f /dev/null")]) as model:
             arguments = [f"--agent={name}:scripted", f"--dce-base-url={model.url}", "--dce-timeout=30"]
-            return run_trials(tmp_path_factory.mktemp(name), *arguments), model
+            return run_trials(folder, *arguments), model
 
-    return for_every_agent(run)
+    return for_every_agent(run, tmp_path_factory)
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -122,7 +122,7 @@ def refused(tmp_path_factory):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         url = f"--dce-base-url=http://127.0.0.1:{closed.getsockname()[1]}/v1"
-        return for_every_agent(lambda name: run_trials(tmp_path_factory.mktemp(name), f"--agent={name}:m", url))
+        return for_every_agent(lambda name, folder: run_trials(folder, f"--agent={name}:m", url), tmp_path_factory)
 
 
 @pytest.mark.parametrize("name", AGENTS)
