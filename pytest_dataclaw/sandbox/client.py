@@ -82,7 +82,8 @@ class Process:
                 self._exit = self._channel.receive_note(timeout) or {"code": -9, "stderr": "the sandbox has ended"}
             except TimeoutError:
                 return None
-        return int(self._exit.get("code", -9))
+        code = self._exit.get("code")
+        return code if isinstance(code, int) else -9
 
     @property
     def stderr(self) -> bytes:

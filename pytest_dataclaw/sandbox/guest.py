@@ -67,7 +67,7 @@ class Guest:
             _remove(path)
             with open(path, "xb") as file:
                 file.write(content[:size])
-            if content[: min(size, 2)] == b"#!":
+            if bytes(content[: min(size, 2)]) == b"#!":
                 os.chmod(path, 0o755)
             content = content[size:]
 

@@ -71,6 +71,7 @@ class Processes:
         self.children: dict[int, Child] = {}
         self._groups: set[int] = set()
         self._lock = threading.Lock()
+        self._stopping = threading.Lock()  # Or a stop that is under way would take a new process too.
         self._started = threading.Semaphore(0)
         self._confined = os.getpid() == 1
         in_background(self._reap)
@@ -79,7 +80,7 @@ class Processes:
 
     def start(self, argv: list[str], env: dict[str, str], cwd: str) -> Child:
         pipe = subprocess.PIPE
-        with self._lock:
+        with self._stopping, self._lock:
             process = subprocess.Popen(argv, env=env, cwd=cwd, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0)
             child = self.children[process.pid] = Child(process)
             if not self._confined:
@@ -98,12 +99,13 @@ class Processes:
                 self.kill(group)
                 self._groups.discard(group)
             return
-        while others := [pid for pid in _pids() if pid not in keep and _running(pid)]:
-            # As process 1 of its own namespace, -1 means every other process of this sandbox, at one stroke.
-            for pid in others if keep else [-1]:
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-            time.sleep(0.005)
+        with self._stopping:
+            while others := [pid for pid in _pids() if pid not in keep and _running(pid)]:
+                # As process 1 of its own namespace, -1 means every other process of this sandbox, at one stroke.
+                for pid in others if keep else [-1]:
+                    with suppress(ProcessLookupError):
+                        os.kill(pid, signal.SIGKILL)
+                time.sleep(0.005)
 
     def _reap(self) -> None:
         while True:

@@ -7,9 +7,9 @@ runtimes. It counts as installed only once its receipt is written: an interrupte
 import hashlib
 import json
 import os
-import shutil
 import subprocess
-import time
+import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -19,7 +19,7 @@ import platformdirs
 
 from pytest_dataclaw import progress
 from pytest_dataclaw.errors import HarnessError, SetupError
-from pytest_dataclaw.sandbox.spec import PREFIXES, Environment
+from pytest_dataclaw.sandbox.spec import Environment
 
 RECEIPT = ".dce-installed.json"
 
@@ -54,7 +54,7 @@ def prefix_of(environment: Environment, platform: str | None = None) -> Path:
 
 
 def is_installed(environment: Environment, platform: str | None = None) -> bool:
-    return (prefix_of(environment, platform) / RECEIPT).exists()
+    return os.path.exists(prefix_of(environment, platform) / RECEIPT)
 
 
 def builds(environment: Environment, platform: str) -> str:
@@ -73,63 +73,24 @@ def install(environment: Environment, platform: str | None = None) -> Path:
             prefix.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{prefix}.lock"):
                 if not is_installed(environment, platform):
-                    _install(environment, platform or host_platform(), prefix)
-        except Exception as error:  # Rattler's errors have no common base.
-            cause = " ".join(str(error).split())[:600]
+                    _run_installer(environment, platform or host_platform(), prefix)
+        except OSError as error:
+            cause = " ".join(str(error).split())[-600:]
             raise HarnessError(
                 f"could not install {environment.name} from conda-forge into {prefix.parent}: {cause}\n"
                 "Check the network and the free disk space, or point DCE_CACHE at another folder, and run again."
-            ) from error
+            ) from None
     return prefix
 
 
-def _install(environment: Environment, platform: str, prefix: Path) -> None:
-    import asyncio
-
-    import rattler
-
-    from pytest_dataclaw.sandbox import pins
-
-    stored = pins.pinned(environment, platform)
-    chosen = stored or pins.solve(environment, platform)
-    megabytes = sum(pin["size"] for pin in chosen) >> 20
-    progress.say(f"installing {environment.name}, once: {len(chosen)} packages, {megabytes} MB, into {prefix.parent}")
-
-    class Reporter(rattler.InstallerReporter):
-        done = 0
-        said = time.monotonic()
-
-        def tick(self) -> None:
-            if time.monotonic() - self.said > 5:
-                self.said = time.monotonic()
-                progress.say(f"installing {environment.name}: {self.done} of {len(chosen)} packages")
-
-        def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
-            self.tick()
-
-        def on_transaction_operation_complete(self, operation: int) -> None:
-            self.done += 1
-            self.tick()
-
-    shutil.rmtree(prefix, ignore_errors=True)
-    asyncio.run(
-        rattler.install(
-            [pins.to_record(pin) for pin in chosen],
-            prefix,
-            cache_dir=cache_folder() / "packages",
-            platform=rattler.Subdir(platform),  # type: ignore[arg-type]
-            reporter=Reporter(),
-            alternative_target_prefix=f"{PREFIXES}/{environment.name}",
-        )
-    )
-    python = prefix / "bin" / "python"
-    if python.exists() and platform == host_platform():
-        # A sandbox cannot write bytecode, so without this each start of Python would compile its imports again.
-        libraries = [str(folder) for folder in prefix.glob("lib/python3.*") if not folder.is_symlink()]
-        compiler = [str(python), "-I", "-m", "compileall", "-qq", "-x", "/(tests?|examples|idlelib|pip)/", *libraries]
-        subprocess.run(compiler, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    digest = hashlib.sha256("".join(pin["sha256"] for pin in chosen).encode()).hexdigest()[:10]
-    receipt = {"builds": f"{'pinned' if stored else 'solved'} {platform} {digest}", "packages": chosen}
-    (prefix / f"{RECEIPT}.part").write_text(json.dumps(receipt), encoding="utf-8")
-    (prefix / f"{RECEIPT}.part").replace(prefix / RECEIPT)
-    progress.say(f"installed {environment.name}")
+def _run_installer(environment: Environment, platform: str, prefix: Path) -> None:
+    argv = [sys.executable, "-P", "-X", "utf8", "-m", f"{__package__}.installer", platform, str(prefix)]
+    argv += [environment.name, *environment.specs]
+    pipe = subprocess.PIPE
+    with tempfile.TemporaryFile() as log, subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=log) as installer:
+        assert installer.stdout
+        for line in installer.stdout:
+            progress.say(line.decode(errors="replace").strip().removeprefix("dataclaw: "))
+        if code := installer.wait():
+            log.seek(0)
+            raise ChildProcessError(log.read().decode(errors="replace") or f"the installer ended with code {code}")

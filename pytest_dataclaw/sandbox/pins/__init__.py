@@ -43,7 +43,7 @@ def solve(environment: Environment, platform: str) -> list[Pin]:
         rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
         for name, version in system[platform.partition("-")[0]].items()
     ]
-    platforms = [rattler.Subdir(platform), rattler.Subdir("noarch")]  # type: ignore[arg-type]
+    platforms = [rattler.Subdir(platform), rattler.Subdir("noarch")]
     records = asyncio.run(
         rattler.solve([CHANNEL], [*environment.specs, *same], platforms=platforms, virtual_packages=virtual)
     )
