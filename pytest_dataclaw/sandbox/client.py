@@ -210,9 +210,7 @@ class Sandbox:
 
     def remove(self, *paths: str) -> None:
         """Remove files and trees. The sandbox's own writable folders are emptied, and stay."""
-        self._ask("remove", paths=paths)
-        for path in set(paths) & set(self._layout.writable):
-            self.put(path, {})
+        self._ask("remove", paths=paths, keep=self._layout.writable)
 
     def free_port(self) -> int:
         return int(self._ask("free_port")["port"])

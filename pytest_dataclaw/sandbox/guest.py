@@ -89,9 +89,9 @@ class Guest:
         channel.end()
         return {"sizes": sizes}
 
-    def remove(self, channel: Channel, paths: list[str]) -> None:
+    def remove(self, channel: Channel, paths: list[str], keep: list[str]) -> None:
         for path in paths:
-            _remove(path)
+            _remove(path, keep=path in keep)
 
     def free_port(self, channel: Channel) -> Note:
         with socket.create_server(("127.0.0.1", 0)) as server:
@@ -135,8 +135,8 @@ def _walk(root: str, below: str = "") -> Iterator[tuple[str, int]]:
                     yield below + entry.name, entry.stat().st_size
 
 
-def _remove(path: str) -> None:
-    """Remove a file or a tree. A folder that is a mount point is left, empty, and the host's mounts are left alone."""
+def _remove(path: str, keep: bool = False) -> None:
+    """Remove a file or a tree. A mount point, or a folder to keep, is left empty, and the host's mounts are left alone."""
     if os.path.exists(path) and not os.path.islink(path) and os.statvfs(path).f_flag & os.ST_RDONLY:
         return
     if os.path.isdir(path) and not os.path.islink(path):
@@ -145,7 +145,7 @@ def _remove(path: str) -> None:
         os.chmod(path, 0o755)
         for name in os.listdir(path):
             _remove(os.path.join(path, name))
-        if not os.path.ismount(path) and not os.listdir(path):
+        if not (keep or os.path.ismount(path) or os.listdir(path)):
             os.rmdir(path)
     elif os.path.lexists(path):
         os.unlink(path)

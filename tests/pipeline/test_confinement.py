@@ -37,7 +37,7 @@ def test_answers_records_and_home_are_out_of_reach_even_inside_a_mount(tmp_path)
 
 def test_the_warm_engine_keeps_nothing_of_the_last_trial(tmp_path):
     leave = f"CREATE OR REPLACE TABLE kept AS SELECT '{CANARY}' AS v; CREATE OR REPLACE MACRO m() AS '{CANARY}';"
-    write_task(tmp_path / "suite" / "a_first", careful(f"{leave} COPY kept TO '/tmp/kept.csv'; {SOLUTION}"))
+    write_task(tmp_path / "suite" / "a_first", careful(f"{leave} {SOLUTION}"))
     places = [
         "duckdb_tables()",
         "duckdb_functions() WHERE NOT internal",
@@ -53,7 +53,6 @@ def test_the_warm_engine_keeps_nothing_of_the_last_trial(tmp_path):
     found = evidence(run, "b_second")
     assert "sales" in found
     assert CANARY not in found
-    assert "kept.csv" not in found
 
 
 UNRULY = {

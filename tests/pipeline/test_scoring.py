@@ -16,7 +16,7 @@ DAY = FRONT + "params: {least: 1}\nreplay_params: {least: 4}\n"
 BY_DAY = {"gt/solution.sql": SOLUTION.replace("NOT void", "NOT void AND shop >= ${least}")}
 
 HISTORY = {
-    "init/schema.sql": "CREATE TABLE totals AS SELECT range AS shop, 'old' AS name, range AS total FROM range(100, 190);",
+    "init/schema.sql": "CREATE TABLE totals AS SELECT n AS shop, 'old' AS name, n AS total FROM range(100, 190) t(n)",
     "gt/solution.sql": f"DELETE FROM totals WHERE shop < 100; INSERT INTO totals {SELECT};",
 }
 RERUN = FRONT + "rerun: true\n"
@@ -26,7 +26,8 @@ REPAIR = {"init/workspace/solution.sql": HALF_WRONG}
 
 RULES = """
 def rule_total_reconciles(result):
-    assert result.outputs["totals"]["total"].sum() == result.sql("SELECT sum(amount) FROM sales WHERE NOT void").iat[0, 0]
+    sold = result.sql("SELECT sum(amount) FROM sales WHERE NOT void").iat[0, 0]
+    assert result.outputs["totals"]["total"].sum() == sold
 
 def rule_shop_is_a_key(result):
     assert "PRIMARY KEY" in result.layout["totals"].upper(), "shop must be the primary key"

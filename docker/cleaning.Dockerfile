@@ -1,0 +1,11 @@
+# The data-cleaning server. From the repository's root:
+#   docker build -f docker/cleaning.Dockerfile -t dataclaw-cleaning . && docker run -p 127.0.0.1:7860:7860 dataclaw-cleaning
+FROM python:3.11-slim
+COPY pyproject.toml README.md LICENSE /src/
+COPY pytest_dataclaw /src/pytest_dataclaw
+COPY tasks/cleaning /src/tasks/cleaning
+COPY docker /src/docker
+RUN pip install --no-cache-dir /src && rm -r /src
+USER 1000
+EXPOSE 7860
+CMD ["dce", "serve", "--host", "0.0.0.0"]

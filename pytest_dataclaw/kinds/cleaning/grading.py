@@ -1,0 +1,73 @@
+"""Grade a table against the clean one: faults mended, less good data damaged, as a share of all faults.
+
+The grade depends on the table alone, and a step's reward is its change. So no cycle of actions can gain.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from pytest_dataclaw.kinds.cleaning.task import Puzzle, Row
+from pytest_dataclaw.kinds.cleaning.values import Value, same
+
+
+@dataclass(frozen=True)
+class Tally:
+    faults: int
+    mended: int
+    damaged: int
+
+    @property
+    def score(self) -> float:
+        return max(0, self.mended - self.damaged) / self.faults
+
+
+class Grader:
+    """A fault is a wrong cell or a surplus row. Damage is a right cell spoiled or deleted, or a gap filled wrongly."""
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        self._puzzle = puzzle
+        self._first: dict[Row, int] = {}
+        for row_id, row in enumerate(puzzle.clean):
+            if row is not None:
+                self._first.setdefault(row, row_id)
+        self._surplus = len(puzzle.messy) - len(self._first)
+        wrong = sum(not same(a, b) for row, i in self._first.items() for a, b in zip(puzzle.messy[i], row, strict=True))
+        self._faults = self._surplus + wrong
+
+    def standing(self, ids: Sequence[int]) -> dict[Row, int]:
+        """For each clean row that still has one, the place in `ids` of the first row that stands for it."""
+        places: dict[Row, int] = {}
+        for place, row_id in enumerate(ids):
+            if (row := self._puzzle.clean[row_id]) is not None:
+                places.setdefault(row, place)
+        return places
+
+    def of_column(self, index: int, values: Sequence[Value], standing: Mapping[Row, int]) -> tuple[int, int]:
+        """Its cells that are mended, and those that are damaged."""
+        mended = damaged = 0
+        for row, place in standing.items():
+            now, wanted, was = values[place], row[index], self._puzzle.messy[self._first[row]][index]
+            if now is not was:
+                right, was_right = same(now, wanted), same(was, wanted)
+                mended += right and not was_right
+                damaged += not right and (was_right or was is None)
+        return mended, damaged
+
+    def tally(self, rows: int, standing: Mapping[Row, int], columns: Sequence[tuple[int, int]]) -> Tally:
+        mended = self._surplus - (rows - len(standing)) + sum(mended for mended, _ in columns)
+        lost = (len(self._first) - len(standing)) * len(self._puzzle.columns)
+        return Tally(self._faults, mended, lost + sum(damaged for _, damaged in columns))
+
+    def differences(self, ids: Sequence[int], cells: Mapping[str, Sequence[Value]]) -> Iterator[str]:
+        standing = self.standing(ids)
+        yield from (
+            f"row {row_id} should not have been removed" for row, row_id in self._first.items() if row not in standing
+        )
+        for place, row_id in enumerate(ids):
+            row = self._puzzle.clean[row_id]
+            if row is None or standing[row] != place:
+                yield f"row {row_id} should have been removed"
+                continue
+            for name, wanted in zip(self._puzzle.columns, row, strict=True):
+                if not same(cells[name][place], wanted):
+                    yield f"row {row_id}, {name}: expected {wanted!r}, actual {cells[name][place]!r}"
