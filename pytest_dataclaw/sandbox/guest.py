@@ -30,7 +30,7 @@ class Guest:
     def _accept(self, request: Note, channel: Channel) -> None:
         try:
             channel.send_note(getattr(self, str(request.pop("op")))(channel, **request) or {})
-        except (OSError, ValueError, RuntimeError) as error:
+        except Exception as error:  # With no note, the host would take the sandbox for dead.
             channel.send_note({"error": str(error)})
         finally:
             channel.close()
@@ -136,7 +136,7 @@ def _walk(root: str, below: str = "") -> Iterator[tuple[str, int]]:
 
 
 def _remove(path: str, keep: bool = False) -> None:
-    """Remove a file or a tree. A mount point, or a folder to keep, is left empty, and the host's mounts are left alone."""
+    """Remove a file or a tree. A mount point or a folder to keep is left empty. The host's mounts are left alone."""
     if os.path.exists(path) and not os.path.islink(path) and os.statvfs(path).f_flag & os.ST_RDONLY:
         return
     if os.path.isdir(path) and not os.path.islink(path):
