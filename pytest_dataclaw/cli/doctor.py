@@ -13,10 +13,13 @@ import typer
 
 from pytest_dataclaw.agents import agent_class, agent_names
 from pytest_dataclaw.agents.api import Api
+from pytest_dataclaw.agents.network import Address
 from pytest_dataclaw.agents.program import Program
 from pytest_dataclaw.engines import engine_class, engine_names
 from pytest_dataclaw.engines.pool import AGENT_SHARE_MB
 from pytest_dataclaw.errors import DceError
+from pytest_dataclaw.kinds.prep.model_user import find_model
+from pytest_dataclaw.kinds.prep.task import MODEL_VARIABLE
 from pytest_dataclaw.results.table import one_line
 from pytest_dataclaw.sandbox import BASE, Runtime
 from pytest_dataclaw.sandbox.bare import Bare
@@ -130,7 +133,18 @@ def _program(machine: Machine, agent: Program) -> Finding:
         return Finding("note", agent.name, f"not installed: pip install 'pytest-dataclaw[{agent.name}]'")
 
 
-CHECKS: list[Callable[[Machine], Iterator[Finding]]] = [_runtimes, _cache, _memory, _engines, _agents]
+def _simulator(machine: Machine) -> Iterator[Finding]:
+    try:
+        model = find_model(machine.settings)
+    except DceError as error:
+        yield Finding("note", "simulator", str(error))
+    else:
+        offline = f"written answers only; PrepBench's own cases need {MODEL_VARIABLE} to answer questions"
+        found = model and f"{model.name} at {Address.of(model.endpoint.url)}, key: {model.endpoint.variable or 'none'}"
+        yield Finding("ok" if found else "note", "simulator", found or offline)
+
+
+CHECKS: list[Callable[[Machine], Iterator[Finding]]] = [_runtimes, _cache, _memory, _engines, _agents, _simulator]
 
 
 @app.command()

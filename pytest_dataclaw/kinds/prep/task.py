@@ -1,0 +1,166 @@
+"""A prep task, from a folder of ours or from a case of a PrepBench checkout.
+
+Loading reads next to nothing. A missing file shows when the task is staged, so that the task keeps its category.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AliasChoices, BaseModel, Field, model_validator
+
+from pytest_dataclaw.errors import TaskError
+from pytest_dataclaw.kinds.base import Task
+from pytest_dataclaw.kinds.front_matter import FrontMatter, Strict, load_yaml, read_manifest, validate
+from pytest_dataclaw.settings import Settings
+from pytest_dataclaw.tables.text import read_text
+
+MODEL_VARIABLE = "PREPBENCH_SIMULATOR_MODEL"
+_GT = "src/evaluate/gt"
+
+_Text = Annotated[str, Field(pattern=r"\S")]
+
+
+class Reading(Strict):
+    """An edit of the reference that makes it read the request another way."""
+
+    find: _Text
+    replace: str
+
+
+class Ambiguity(BaseModel):
+    """Something that the request leaves open. PrepBench's own entries have no answer."""
+
+    id: _Text
+    kind: str | None = None
+    about: str | None = Field(None, validation_alias=AliasChoices("about", "source_text", "intent"))
+    ref: Any = None
+    question: str = ""
+    keywords: list[_Text] = []
+    answer: str = ""
+    otherwise: Reading | None = None
+
+
+class _Written(Ambiguity, extra="forbid"):
+    question: _Text
+    keywords: Annotated[list[_Text], Field(min_length=1)]
+    answer: _Text
+
+
+class _Known(BaseModel):
+    ambiguities: list[Ambiguity]
+
+
+class _Answers(Strict):
+    ambiguities: list[_Written]
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if len({each.id for each in self.ambiguities}) < len(self.ambiguities):
+            raise ValueError("two ambiguities have the same id")
+        return self
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrepTask(Task):
+    folder: Path
+    gt: Path
+    solution: Path
+    workflow: Path
+    mode: str
+    rules: str
+    ours: bool
+    technique: str = ""
+
+    def request(self) -> str:
+        """As the user first put it."""
+        return read_manifest(self.manifest)[1] if self.ours else _text(self.folder / "query.md")
+
+    def clarified(self) -> str:
+        if not self.ours:
+            return _text(self.folder / "query_full.md")
+        answers = [f"- {each.answer}" for each in self.ambiguities()]
+        return "\n".join([self.request(), "", "## Clarifications", "", *answers]) if answers else self.request()
+
+    def ambiguities(self) -> list[Ambiguity]:
+        if self.ours:
+            file = self.gt / "answers.yaml"
+            return list(validate(_Answers, load_yaml(_text(file), file), file).ambiguities) if file.exists() else []
+        file = self.folder / "amb_kb.json"
+        try:
+            return validate(_Known, json.loads(_text(file)), file).ambiguities
+        except json.JSONDecodeError as error:
+            raise TaskError(f"{file}: not JSON: {error}") from None
+
+    def inputs(self) -> dict[str, bytes]:
+        """By their path in the workspace."""
+        folder = self.folder / "inputs"
+        paths = [path.relative_to(self.folder) for path in sorted(folder.rglob("*")) if path.is_file()]
+        files = {p.as_posix(): (self.folder / p).read_bytes() for p in paths if not p.name.startswith(".")}
+        if not files:
+            raise TaskError(f"{folder}: missing or empty. It must hold the case's input files")
+        for name, data in files.items():
+            if data.startswith(b"version https://git-lfs"):
+                raise TaskError(f"{self.folder / name}: a Git LFS pointer, not the data. Run `git lfs pull`")
+        return files
+
+
+def checkout_of(folder: Path) -> Path | None:
+    """The PrepBench checkout that this folder is a case of. A case whose data is gone is known by its answers."""
+    if not re.fullmatch(r"case_\d+", folder.name) or not folder.is_dir():
+        return None
+    folder = folder.absolute()
+    if folder.parent.name == "data":
+        root = folder.parents[1]
+        signs = (root / _GT, folder / "amb_kb.json", folder / "query_full.md")
+        return root if any(sign.exists() for sign in signs) else None
+    if folder.parent.match(_GT) and not (folder.parents[3] / "data" / folder.name).is_dir():
+        return folder.parents[3]
+    return None
+
+
+def read_task(manifest: Path, settings: Settings) -> PrepTask:
+    folder = manifest.parent
+    root = None if manifest.name == "task.md" else checkout_of(folder)
+    fields = _case_fields(root, manifest) if root else _own_fields(manifest)
+    rules = settings.rules or ("prepbench" if root else "strict")
+    setup = {"mode": settings.mode, "rules": rules}
+    if settings.mode != "clarified":
+        model = settings.environ.get(MODEL_VARIABLE, "").strip()
+        setup["simulator"] = f"model:{model}" if model else "offline"
+    return PrepTask(
+        **fields,
+        markers=("embedded",),
+        has_reference=fields["workflow" if settings.mode == "workflow" else "solution"].is_file(),
+        setup=setup,
+        mode=settings.mode,
+        rules=rules,
+        ours=root is None,
+    )
+
+
+def _own_fields(manifest: Path) -> dict[str, Any]:
+    keys, gt = validate(FrontMatter, read_manifest(manifest)[0], manifest), manifest.parent / "gt"
+    paths = {"folder": manifest.parent, "gt": gt, "solution": gt / "solution.py", "workflow": gt / "workflow.json"}
+    return {**keys.task_fields(manifest), **paths, "category": "prep", "technique": keys.technique}
+
+
+def _case_fields(root: Path, manifest: Path) -> dict[str, Any]:
+    name = manifest.parent.name
+    folder, gt, reference = root / "data" / name, root / _GT / name, root / "reference/solutions" / name
+    workflow = folder / "flow_compressed.json"
+    if not workflow.is_file():
+        workflow = root / "tests/fixtures/workflows" / f"{name}_workflow.json"
+    paths = {"folder": folder, "gt": gt, "solution": reference / "solution.py", "workflow": workflow}
+    sources = (folder, gt, reference, workflow)
+    return {"id": name, "kind": "prep", "manifest": manifest, "category": "PrepBench", "sources": sources, **paths}
+
+
+def _text(file: Path) -> str:
+    if not file.is_file():
+        raise TaskError(f"{file}: missing, so the case is incomplete. Restore it from the checkout")
+    if not (text := read_text(file).strip()):
+        raise TaskError(f"{file}: empty, so the case is incomplete")
+    return text
