@@ -35,7 +35,8 @@ import sys, duckdb
 db = duckdb.connect()
 db.execute("SET enable_progress_bar = false")
 one, other = (f"FROM read_csv('{path}')" for path in sys.argv[1:])
-counts = [db.sql(f"SELECT count(*) FROM ({a} EXCEPT ALL {b})").fetchall()[0][0] for a, b in ((one, other), (other, one))]
+queries = [f"SELECT count(*) FROM ({a} EXCEPT ALL {b})" for a, b in ((one, other), (other, one))]
+counts = [db.sql(query).fetchall()[0][0] for query in queries]
 sys.exit(any(counts))
 """
 DATACOMPY = """

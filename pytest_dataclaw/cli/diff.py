@@ -1,6 +1,7 @@
 """dce diff: compare two table files by value."""
 
 import json
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -40,5 +41,6 @@ def main(
         report = {name: getattr(found, name) for name in _REPORTED}
         print(json.dumps({**report, "differences": [asdict(row) for row in found.differences]}, indent=2))
     else:
-        print(found.explain())
+        encoding = sys.stdout.encoding
+        print(found.explain().encode(encoding, "backslashreplace").decode(encoding))
     raise typer.Exit(0 if found.equal else 1)

@@ -93,23 +93,27 @@ class Column:
         return [f"{self.v} IS NULL", self.t] if self.inexact else self.parts
 
     def parsed(self, side: Reading) -> str:
-        """The first of two steps from a side's raw cell to `parts`."""
+        """The first of three steps from a side's raw cell to `parts`."""
         return f"{self._parse(side)} AS p{self.expected.place}"
 
+    def valued(self) -> str:
+        """The second, for numbers: a step of its own, since DuckDB would repeat the cast in each CASE."""
+        return f"try_cast(p{self.expected.place} AS DOUBLE) AS d{self.expected.place}"
+
     def split(self, side: Reading) -> str:
-        """The second step."""
+        """The last step."""
         parsed = f"p{self.expected.place}"
         if len(self.parts) == 1:
             return f"{parsed} AS {self.t}"
         unread = f"nullif(trim({side.text}), '')" if side.written else side.text
         if self.family != "number":
             return f"{parsed} AS {self.v}, CASE WHEN {parsed} IS NULL THEN {unread} END AS {self.t}"
-        value = f"try_cast({parsed} AS DOUBLE)"
+        value = f"d{self.expected.place}"
         digits = rf"try_cast(regexp_extract({parsed}::VARCHAR, '^(-?\d+)(\.0*)?$', 1) AS BIGNUM)::VARCHAR"
         whole = "NULL" if side.kind in ("DOUBLE", "FLOAT") else digits
         return (
             f"CASE WHEN isfinite({value}) THEN {value} + 0.0 END AS {self.v}, "
-            f"CASE WHEN {parsed} IS NULL OR NOT isfinite({value}) THEN {_not_finite(unread)} END AS {self.t}, "
+            f"CASE WHEN {value} IS NULL OR NOT isfinite({value}) THEN {_not_finite(unread)} END AS {self.t}, "
             f"CASE WHEN abs({value}) >= {_LARGE} THEN nullif({whole}, '0') END::VARCHAR AS {self.w}"
         )
 
@@ -164,7 +168,7 @@ class Column:
             case "caseless":
                 return rf"nullif(lower(trim(regexp_replace({text}, '\s+', ' ', 'g'))), '')"
             case "text" if side.written:
-                return f"CASE WHEN {text} < '!' AND trim({text}) = '' THEN NULL ELSE {text} END"
+                return f"CASE WHEN {text} < '!' AND trim({text}) = '' THEN NULL ELSE nfc_normalize({text}) END"
             case "time" | "duration" | "boolean":
                 return "NULL"
             case _:

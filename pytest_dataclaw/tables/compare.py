@@ -74,12 +74,13 @@ def same_rows(one: pa.Table, other: pa.Table) -> bool:
 
 
 def _side(db: Session, name: str, table: pa.Table) -> Side:
-    columns, overrides = {}, {}
+    columns = {}
+    overrides: dict[int, str | None] = {}
     for place, column in enumerate(table.columns):
         if column.null_count == len(column):
             column, overrides[place] = pa.nulls(len(column), pa.string()), None
         elif pa.types.is_decimal256(column.type):  # DuckDB has no such type
-            column, overrides[place] = column.cast(pa.string()), "DECIMAL"  # type: ignore[assignment]
+            column, overrides[place] = column.cast(pa.string()), "DECIMAL"
         columns[f"c{place}"] = column
     db.register(name, pa.table(columns or {"nothing": pa.nulls(len(table))}))
     types = tuple(overrides.get(place, str(kind)) for place, kind in enumerate(db.table(name).types[: len(columns)]))

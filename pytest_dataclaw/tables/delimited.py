@@ -37,7 +37,8 @@ def find_layout(head: str, tabs: bool) -> Layout | None:
         # Any delimiter that the file lacks reads it as one tidy column, so that reading comes last.
         score = (share if len(header) > 1 else share - 1, len(header))
         if best is None or score > best[0]:
-            padded = len(header) > 1 and all(cell.startswith(" ") for _, row in rows for cell in row[1:] if cell)
+            spaced = [cell.startswith(" ") for _, row in rows for cell in row[1:] if cell]
+            padded = all(cell.startswith(" ") for cell in header[1:]) and sum(spaced) > 0.8 * len(spaced)
             best = score, Layout(delimiter, tuple(cell.strip() for cell in header), line, padded)
     return best[1] if best else None
 

@@ -92,7 +92,8 @@ def _match_alike(
     def rows(side: int, where: str) -> str:
         return f"SELECT (rowid << 31) + unnest(range(n{side})) AS id, {raws} FROM bag WHERE n{side} > 0 AND {where}"
 
-    sides = [Side(s, rows(n, f"NOT ({settled})"), every=rows(n, "true")) for n, s in enumerate((expected, actual))]
+    by_id = f"SELECT id, {raws} FROM bag, (SELECT unnest([{{ids}}]) AS id) WHERE rowid = id >> 31"
+    sides = [Side(s, rows(n, f"NOT ({settled})"), by_id=by_id) for n, s in enumerate((expected, actual))]
     matching = Matching(db, replace(plan, columns=columns), (sides[0], sides[1]), "flaws")
-    matching.run(reserve=rows(0, settled) if same_meaning and distinct >= _SAMPLE_ROWS else None)
+    matching.run(reserve=rows(0, settled) if same_meaning and distinct >= _SAMPLE_ROWS and distinct > unequal else None)
     return tuple(counts), matching

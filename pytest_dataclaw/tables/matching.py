@@ -81,13 +81,19 @@ class Matching:
         """Rows with no agreeing partner on either side, and how many of them pair up by key."""
 
     def run(self, reserve: str | None = None, noise: bool = True) -> None:
-        """`reserve` is a query for rows that both sides hold letter for letter, besides those of `sides`."""
+        """`reserve` is a query for rows that both sides hold letter for letter, besides those of `sides`.
+
+        The tables other than `flaws` belong to the latest run, so ask for `differences` before the next.
+        """
         db = self.db
         db.execute(f"CREATE OR REPLACE TEMP TABLE cells AS {self._cells([side.rows for side in self.sides])}")
         if noise:
             self._measure()
         if pair(db, "cells", self.columns, "pairs", reserve and self._cells([reserve, reserve])):
-            db.execute(f"CREATE OR REPLACE TEMP TABLE rest AS {unpaired('cells', 'pairs')}")
+            db.execute(
+                "DELETE FROM cells WHERE (side, id) IN (SELECT 0, e FROM pairs UNION ALL SELECT 1, a FROM pairs)"
+            )
+            db.execute("DROP TABLE IF EXISTS rest; ALTER TABLE cells RENAME TO rest")
             self.missing, self.surplus = first_row(db, "SELECT count(*) - sum(side), sum(side) FROM rest")
             self._match_keys()
 
@@ -145,7 +151,10 @@ class Matching:
             sides = [(column, column.actual if which else column.expected) for column in self.columns]
             parsed = "".join(f", {column.parsed(side)}" for column, side in sides)
             split = "".join(f", {column.split(side)}" for column, side in sides)
-            selects.append(f"SELECT {which} AS side, id{split} FROM (SELECT *{parsed} FROM ({query}))")
+            valued = "".join(f", {column.valued()}" for column in self.columns if column.family == "number")
+            selects.append(
+                f"SELECT {which} AS side, id{split} FROM (SELECT *{valued} FROM (SELECT *{parsed} FROM ({query})))"
+            )
         content = ", ".join(column.parts[0] for column in self.columns) or "0"
         return f"SELECT *, hash({content}) AS content FROM ({' UNION ALL '.join(selects)})"
 
@@ -187,5 +196,6 @@ class Matching:
         side = self.sides[which]
         texts = ", ".join((column.actual if which else column.expected).text for column in self.columns)
         wanted = ", ".join(map(str, ids))
-        rows = self.db.execute(f"SELECT id, {texts} FROM ({side.every or side.rows}) WHERE id IN ({wanted})").fetchall()
+        query = side.by_id.format(ids=wanted) if side.by_id else f"FROM ({side.rows}) WHERE id IN ({wanted})"
+        rows = self.db.execute(f"SELECT id, {texts} FROM ({query})").fetchall()
         return {row[0]: {column.name: text for column, text in zip(self.columns, row[1:], strict=True)} for row in rows}

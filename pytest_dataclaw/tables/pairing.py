@@ -28,12 +28,14 @@ def pair(db: Session, cells: str, columns: Sequence[Column], pairs: str, reserve
     """
     group = f"hash({', '.join(part for column in columns for part in column.exact_parts) or 0})"
     inexact = [column for column in columns if column.inexact]
-    db.execute(
-        f"CREATE OR REPLACE TEMP TABLE {pairs} AS {_by_position(f'SELECT *, {group} AS g FROM {cells}', columns)}"
-    )
+    grouped = f"SELECT *, {group} AS g FROM {cells}"
+    # Most tables have a unique column, and then no row has a choice of partners and nothing needs sorting.
+    unique = first_row(db, f"SELECT count(DISTINCT hash(g, side)) = count(*) FROM ({grouped})")[0]
+    paired = _joined(f"({grouped})", "g", columns) if unique else _by_position(grouped, columns)
+    db.execute(f"CREATE OR REPLACE TEMP TABLE {pairs} AS {paired}")
     count = f"SELECT (SELECT count(*) FROM {cells}) - 2 * (SELECT count(*) FROM {pairs})"
     left: int = first_row(db, count)[0]
-    if left < 2 or not inexact:
+    if left < 2 or not inexact or (unique and not reserve):
         return left
     db.execute(
         f"""CREATE OR REPLACE TEMP TABLE contested AS
@@ -45,7 +47,6 @@ def pair(db: Session, cells: str, columns: Sequence[Column], pairs: str, reserve
     if reserve:
         db.execute(f"CREATE OR REPLACE TEMP TABLE recalled AS FROM ({reserve}) WHERE {group} IN (FROM contested)")
         db.execute(f"INSERT INTO {cells} FROM recalled; INSERT INTO {pairs} SELECT id, id FROM recalled WHERE side = 0")
-    grouped = f"SELECT *, {group} AS g FROM {cells}"
     db.execute(
         f"""CREATE OR REPLACE TEMP TABLE blocks AS FROM ({grouped})
             WHERE g IN (SELECT g FROM ({grouped}) WHERE g IN (FROM contested) GROUP BY g HAVING count(*) > 2)"""
@@ -74,8 +75,14 @@ def _by_position(grouped: str, columns: Sequence[Column]) -> str:
         WITH ranked AS MATERIALIZED (
             SELECT *, row_number() OVER (PARTITION BY side, g ORDER BY {", ".join([*order, "content", "id"])}) AS n
             FROM ({grouped}))
-        SELECT e.id AS e, a.id AS a
-        FROM (FROM ranked WHERE side = 0) e JOIN (FROM ranked WHERE side = 1) a USING (g, n) WHERE {agree(columns)}"""
+        {_joined("ranked", "g, n", columns)}"""
+
+
+def _joined(rows: str, using: str, columns: Sequence[Column]) -> str:
+    # As a value, the test runs once for each pair. As a condition, it would become more keys for the join to hash.
+    return f"""SELECT e.id AS e, a.id AS a
+               FROM (FROM {rows} WHERE side = 0) e JOIN (FROM {rows} WHERE side = 1) a USING ({using})
+               WHERE coalesce({agree(columns)}, false)"""
 
 
 def _hopeless(db: Session, columns: Sequence[Column], pairs: str) -> bool:

@@ -87,7 +87,7 @@ class _File:
             return self._parquet()
         as_it_lies = as_it_lies and _is_utf8(self.head)
         text = decode(self.head if as_it_lies else self.path.read_bytes())
-        if "\0" in text[:4096]:
+        if "\0" in text[:4096].partition("\n")[0]:
             raise TableError(f"{self.label}: this is not text. Save the table as CSV, TSV, JSON Lines or Parquet")
         if self.suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"[^"\n]*"\s*:', text):
             if not as_it_lies:

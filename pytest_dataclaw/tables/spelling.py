@@ -57,7 +57,11 @@ def number(text: str, comma: bool = False, zeros: bool = False) -> str:
 
 
 def truth(text: str) -> str:
-    return f"CASE WHEN lower(trim({text})) IN ({_TRUE}) THEN true WHEN lower(trim({text})) IN ({_FALSE}) THEN false END"
+    word = f"lower(trim({text}))"
+    return (
+        f"CASE WHEN {text} = 'true' THEN true WHEN {text} = 'false' THEN false "
+        f"WHEN {word} IN ({_TRUE}) THEN true WHEN {word} IN ({_FALSE}) THEN false END"
+    )
 
 
 def moment(text: str, order: DateOrder | None) -> str:

@@ -33,8 +33,8 @@ class Side:
     """A query for the rows, with an `id` each."""
     sample: str | None = None
     """A query for some of them, if they are many."""
-    every: str | None = None
-    """A query for all rows, if `rows` leaves some aside."""
+    by_id: str | None = None
+    """A query for the rows with the given `{ids}`, if `rows` leaves some aside."""
 
 
 def schema_score(expected: Source, actual: Source) -> float:

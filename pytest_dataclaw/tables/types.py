@@ -101,7 +101,7 @@ def _texts(db: Session, table: pa.Table, places: list[int]) -> dict[int, _Text]:
         comma = (
             noted[b"decimal"] == b"," if b"decimal" in noted else spelling.decimal_comma(own, habits.values(), False)
         )
-        texts[place] = _Text(table.field(place).name, queries[place], comma, order, own.open_date)  # type: ignore[arg-type]
+        texts[place] = _Text(table.field(place).name, queries[place], comma, order, own.open_date)
     return texts
 
 
