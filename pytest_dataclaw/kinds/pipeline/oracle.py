@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-import duckdb
 import pyarrow as pa
 
 from pytest_dataclaw.engines.script import fill
@@ -33,7 +32,7 @@ def run_oracle(
 
 def _from_sql(sql: str, outputs: tuple[str, ...], inputs: Mapping[str, pa.Table]) -> dict[str, pa.Table]:
     with database(inputs, also=outputs) as db:
-        db.execute(sql)
-        if len(outputs) == 1 and db.extract_statements(sql)[-1].type == duckdb.StatementType.SELECT:
-            return {outputs[0]: db.to_arrow_table()}
-        return {name: db.execute(f"FROM {quoted(name)}").to_arrow_table() for name in outputs}
+        selected = db.sql(sql)  # None, unless the last statement is a query.
+        if len(outputs) == 1 and selected is not None:
+            return {outputs[0]: selected.to_arrow_table()}
+        return {name: db.sql(f"FROM {quoted(name)}").to_arrow_table() for name in outputs}

@@ -51,7 +51,7 @@ class RuleInput:
     def sql(self, query: str) -> pd.DataFrame:
         """DuckDB SQL over the inputs, and the outputs as they were left."""
         with database({**self._world.before, **self._outputs}) as db:
-            return as_frame(db.execute(query).to_arrow_table())
+            return as_frame(db.sql(query).to_arrow_table())
 
 
 def run_rules(file: Path, world: World, left: Left, all_equal: bool) -> dict[str, str | None]:
