@@ -120,7 +120,7 @@ def test_episodes_are_capped_and_expire():
 
 
 def test_openenv_validates_the_server(http, tmp_path):
-    done = tool("openenv", "validate", "--url", http.base_url, cwd=tmp_path)
+    done = tool("openenv", "validate", "--json", "--url", http.base_url, cwd=tmp_path)
     summary = json.loads(done.stdout)["summary"]
     assert (done.returncode, summary["passed_count"], summary["total_count"]) == (0, 6, 6)
     assert resolve_name(yaml.safe_load((ROOT / "openenv.yaml").read_text())["app"]).title

@@ -1,0 +1,149 @@
+"""The harness's own cost, as ratios within one run: `python -m benchmarks.speed [PART...]`, on an idle machine.
+
+The parts are start, warm, embedded, workers, pyspark, flat and collect. Every agent here is a control or a script.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from unittest import mock
+
+import psutil
+
+from pytest_dataclaw import bundled
+from pytest_dataclaw.agents.controls import Reference
+from pytest_dataclaw.engines import engine_class
+from pytest_dataclaw.engines.pool import EnginePool
+from pytest_dataclaw.kinds import find_manifests, load_task
+from pytest_dataclaw.kinds.base import Task
+from pytest_dataclaw.results.store import load_records
+from pytest_dataclaw.sandbox import open_runtime
+from pytest_dataclaw.settings import Settings
+from pytest_dataclaw.trial import run_trial
+
+SETTINGS = Settings(runtime="local")
+PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+OURS = [*PYTEST, "--dce-runtime=local", "--dce-threshold=0"]
+SERVERS = ("mysql", "pyspark", "hivesql", "prestosql", "flinksql")
+
+INSPECT_TASK = """
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.scorer import includes
+
+@task
+def one():
+    return Task(dataset=[Sample(input="Say hello.", target="hello")], scorer=includes())
+"""
+
+
+def seconds(argv: list[str], folder: Path) -> float:
+    started = time.perf_counter()
+    subprocess.run(argv, cwd=folder, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - started
+
+
+def in_turn(one: list[str], other: list[str], folder: Path, times: int) -> tuple[float, float]:
+    """The median time of each, run alternately after one run to warm the caches."""
+    pairs = [(seconds(one, folder), seconds(other, folder)) for _ in range(times + 1)][1:]
+    return median(first for first, _ in pairs), median(second for _, second in pairs)
+
+
+def builtin(task_id: str) -> Task:
+    return load_task(next(path for path in find_manifests(bundled.TASKS) if path.parent.name == task_id), SETTINGS)
+
+
+def solve(task: Task, pool: EnginePool, seed: int) -> float:
+    """Each trial gets a seed of its own, so that nothing is kept from the last."""
+    record = run_trial(task, Reference(replace(SETTINGS, seed=seed)), 1, pool).record
+    assert record.solved, record.reason
+    return record.timings.total
+
+
+def start(folder: Path) -> None:
+    (folder / "test_it.py").write_text("def test_it():\n    pass\n", encoding="utf-8")
+    others = ["-p", "no:hypothesispytest", "-p", "no:schemathesis", "-p", "no:anyio", "-p", "no:time_machine"]
+    with_it, without = in_turn([*PYTEST, *others], [*PYTEST, *others, "-p", "no:dataclaw"], folder, 30)
+    print(f"an unrelated pytest: {with_it:.3f} s with the plugin, {without:.3f} s without: {with_it / without:.3f}")
+
+
+def warm(folder: Path) -> None:
+    for name in SERVERS:
+        task, cls, spent = builtin(f"{name}_001"), engine_class(name), []
+
+        def timed_run(*args: object, run=cls.run, spent=spent) -> object:
+            started = time.perf_counter()
+            result = run(*args)
+            spent.append(time.perf_counter() - started)
+            return result
+
+        with EnginePool(open_runtime(SETTINGS)) as pool, mock.patch.object(cls, "run", timed_run):
+            fresh = solve(task, pool, 0)  # A first trial starts its engine, as each does under --dce-fresh-engine.
+            solve(task, pool, 1)
+            spent.clear()
+            trial = sum(solve(task, pool, seed) for seed in (2, 3, 4)) / 3
+        bound = 2 * sum(spent) / 3 + 0.5
+        print(
+            f"{name}: warm {trial:.2f} s, fresh {fresh:.2f} s: {trial / fresh:.2f};",
+            f"bound {bound:.2f} s: {trial / bound:.2f}",
+        )
+
+
+def embedded(folder: Path) -> None:
+    inspect = os.environ.get("INSPECT") or shutil.which("inspect")
+    if not inspect:
+        sys.exit("install inspect-ai into an environment of its own, and set INSPECT to its bin/inspect")
+    (folder / "one.py").write_text(INSPECT_TASK, encoding="utf-8")
+    task = str(builtin("duckdb_001").manifest)
+    ours, theirs = in_turn(
+        [*OURS, "--dce-output=out", task], [inspect, "eval", "one.py", "--model", "mockllm/model"], folder, 3
+    )
+    print(f"one embedded task {ours:.2f} s, one Inspect AI sample {theirs:.2f} s: {ours / theirs:.2f}")
+
+
+def workers(folder: Path) -> None:
+    ten = [str(builtin(f"mysql_{number:03}").manifest) for number in range(1, 11)]
+    argv = [*OURS, "--agent=command", "--dce-agent-cmd=sleep 20", "--dce-repeats=3", "--dce-output=out", *ten]
+    one, many = seconds(argv, folder), seconds([*argv, "-n10"], folder)
+    print(f"30 MySQL trials of an agent that sleeps 20 s: one worker {one:.0f} s, ten {many:.0f} s: {one / many:.1f}")
+
+
+def pyspark(folder: Path) -> None:
+    spent = seconds([*OURS, "--dce-suite=builtin", "--dce-output=out", "-k", "pyspark", "-n10"], folder)
+    records = load_records(folder / "out")
+    print(f"-k pyspark -n 10: {sum(r.status == 'scored' for r in records)} of {len(records)} judged, in {spent:.0f} s")
+
+
+def flat(folder: Path) -> None:
+    task, me, samples = builtin("duckdb_001"), psutil.Process(), []
+    with EnginePool(open_runtime(SETTINGS)) as pool:
+        for seed in range(300):
+            spent = solve(task, pool, seed)
+            samples.append((spent, sum(process.memory_info().rss for process in (me, *me.children(True))) >> 20))
+    for what, values in zip(("seconds", "MB"), zip(*samples, strict=True), strict=True):
+        early, late = median(values[10:60]), median(values[250:])
+        print(f"{what} in trials 11-60: {early:.2f}, in 251-300: {late:.2f}: {late / early:.2f}")
+
+
+def collect(folder: Path) -> None:
+    for count in (100, 1000):
+        for number in range(count):
+            shutil.copytree(
+                builtin("duckdb_001").manifest.parent if number == 0 else folder / f"{count}/t0",
+                folder / f"{count}/t{number}",
+            )
+    few, many = in_turn(*([*OURS, "--collect-only", f"--dce-suite={count}"] for count in (100, 1000)), folder, 3)
+    print(f"collecting 100 tasks {few:.2f} s, 1,000 tasks {many:.2f} s: {many / few:.1f}")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (start, warm, embedded, workers, pyspark, flat, collect)}
+    for chosen in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[chosen](Path(scratch))

@@ -1,0 +1,10 @@
+CREATE TABLE ods_ticket_event (ticket_id INTEGER, seq INTEGER, happened_at TIMESTAMP, status VARCHAR, desk VARCHAR, priority VARCHAR);
+COMMENT ON COLUMN ods_ticket_event.happened_at IS 'UTC. The first event opens the ticket';
+COMMENT ON COLUMN ods_ticket_event.seq IS 'Orders the events of one ticket, also within a minute';
+CREATE TABLE dim_status (status VARCHAR, waiting_on VARCHAR);
+CREATE TABLE dim_desk (desk VARCHAR, time_zone VARCHAR);
+CREATE TABLE dim_desk_hours (desk VARCHAR, iso_weekday INTEGER, opens TIME, closes TIME);
+CREATE TABLE dim_desk_holiday (desk VARCHAR, holiday DATE);
+CREATE TABLE dim_priority (priority VARCHAR, target_minutes INTEGER);
+CREATE TABLE dim_agent (agent_id INTEGER, desk VARCHAR);
+CREATE TABLE ticket_clock (ticket_id INTEGER, used_minutes INTEGER, target_minutes INTEGER, breached_at TIMESTAMP);
