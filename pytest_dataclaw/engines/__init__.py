@@ -14,6 +14,9 @@ _ENGINES = Registry[Engine](
         "mysql": f"{__name__}.mysql:MySQL",
         "prestosql": f"{__name__}.trino:PrestoSQL",
         "flinksql": f"{__name__}.flink:FlinkSQL",
+        "postgres": f"{__name__}.postgres:PostgreSQL",
+        "mongodb": f"{__name__}.mongodb:MongoDB",
+        "sqlite": f"{__name__}.sqlite:SQLite",
     },
 )
 engine_class = _ENGINES.load

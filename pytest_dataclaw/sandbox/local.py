@@ -18,6 +18,7 @@ from pytest_dataclaw.settings import Settings
 BUBBLEWRAP = Environment("bubblewrap", ("bubblewrap=0.11",))
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
+_CPU_COUNT = "/sys/devices/system/cpu/possible"  # MongoDB's allocator aborts without it.
 _CERTIFICATES = ("/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust/extracted")
 _CONFINE = [
     *("--unshare-all", "--unshare-user", "--uid", str(USER_ID), "--gid", str(USER_ID), "--cap-drop", "ALL"),
@@ -64,7 +65,7 @@ class Local(Runtime):
 
 def _system_mounts() -> list[str]:
     argv = []
-    for path in (*_SYSTEM, *_CERTIFICATES):
+    for path in (*_SYSTEM, *_CERTIFICATES, _CPU_COUNT):
         linked = os.path.islink(path) and path in _SYSTEM
         argv += ["--symlink", os.readlink(path), path] if linked else ["--ro-bind-try", path, path]
     return argv

@@ -1,8 +1,10 @@
 """The SQL that the conformance suite needs in each engine's own dialect. A new engine adds one entry."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import psycopg
 import pymysql
 import trino
 from pyhive import hive
@@ -10,8 +12,9 @@ from pyhive import hive
 
 @dataclass(frozen=True)
 class Entry:
-    samples: str
-    """DDL of ods.samples: id, label, amount decimal(20,4), big, ratio, born, seen, flag. `label` has a comment."""
+    samples: str | None
+    """DDL of ods.samples: id, label, amount decimal(20,4), big, ratio, born, seen, flag. `label` has a comment.
+    None without DDL."""
     nested: str | None
     """DDL of nested: id, tags (array of text), counts (map from text to integer). None without such types."""
     runaway: str
@@ -28,6 +31,12 @@ class Entry:
     """Ways to store `ods.events(id, dt)`, as production declares them. One has a clause that is ignored."""
     connect: Callable | None = None
     """A DB-API connection from the parts of the engine's direct URL."""
+    decimals: bool = True
+    """Whether it has exact decimals. If not, they are floats."""
+    script: str = "-- it's a copy; no more\nCOPY;\n/* ; */ SELECT id, 'a;b' AS s FROM dws.copied;\n-- the end"
+    """Runs COPY, then gives each id of `dws.copied` with the text `a;b`."""
+    mistake: str = "SELECT 1; SELECT no_such_column FROM src"
+    """Two statements. The error of the second names `no_such_column`."""
 
 
 def samples_ddl(text, timestamp, comment="COMMENT 'what it is called'"):
@@ -71,7 +80,62 @@ SPARK = Entry(
     read_file=("SELECT * FROM text.`PATH`", "SELECT TRANSFORM (id) USING 'cat PATH' AS line FROM src"),
 )
 
+
+def aggregate(*stages, collection="src"):
+    return json.dumps({"collection": collection, "pipeline": stages})
+
+
+THOUSANDFOLD = [{"$project": {"_id": 0, "i": {"$range": [0, 1000]}}}, {"$unwind": "$i"}]
+
 ENTRIES = {
+    "postgres": Entry(
+        connect=lambda url: psycopg.connect(url.geturl()),
+        layouts=(
+            "SELECT set_config('search_path', '', false); CREATE SCHEMA ods; ALTER SCHEMA ods OWNER TO etl;"
+            " CREATE TABLE ods.events (id serial PRIMARY KEY, dt varchar(20)); GRANT SELECT ON ods.events TO bi",
+        ),
+        samples=samples_ddl("TEXT", "TIMESTAMP", "").replace("DOUBLE", "DOUBLE PRECISION")
+        + "; COMMENT ON COLUMN ods.samples.label IS 'what it is called'",
+        nested=None,
+        runaway="SELECT max(i) FROM (SELECT generate_series(1, 100000000000000) AS i) AS n",
+        billion_rows="SELECT generate_series(1, 1000000000)",
+        litter=(
+            "CREATE SCHEMA other; CREATE TABLE other.t AS SELECT 'CANARY' AS a",
+            "CREATE FUNCTION kept() RETURNS text LANGUAGE sql AS $$ SELECT 'CANARY'; $$",
+            "ALTER ROLE agent SET application_name = 'CANARY'",
+            "SELECT lo_from_bytea(4711, 'CANARY')",
+        ),
+        traces=("TABLE other.t", "SELECT kept()", "SHOW application_name", "SELECT encode(lo_get(4711), 'escape')"),
+        read_file=("SELECT pg_read_file('PATH')", "COPY src (label) FROM 'PATH'; TABLE src"),
+    ),
+    "sqlite": Entry(
+        samples=samples_ddl("TEXT", "TIMESTAMP", "-- what it is called\n").replace(" label", "\nlabel"),
+        nested=None,
+        decimals=False,
+        runaway=f"{THOUSAND} SELECT max(a.i + b.i + c.i + d.i) FROM n a, n b, n c, n d",
+        billion_rows=f"{THOUSAND} SELECT a.i FROM n a, n b, n c",
+        litter=(
+            "CREATE TABLE other AS SELECT 'CANARY' AS a",
+            "CREATE TRIGGER kept AFTER INSERT ON src BEGIN SELECT 'CANARY'; SELECT 2; END; VACUUM",
+        ),
+        traces=("SELECT * FROM other", "SELECT * FROM sqlite_schema"),
+        read_file=("SELECT readfile('PATH')", "ATTACH 'PATH' AS f; SELECT * FROM f.sqlite_schema"),
+    ),
+    "mongodb": Entry(
+        samples=None,
+        nested=None,
+        runaway=aggregate(*THOUSANDFOLD * 4, {"$count": "n"}),
+        billion_rows=aggregate(*THOUSANDFOLD * 3),
+        litter=(aggregate({"$out": {"db": "other", "coll": "t"}}),),
+        traces=(aggregate(collection="other.t"), aggregate({"$queryStats": {}}), aggregate(collection="src")),
+        read_file=(aggregate({"$set": {"a": {"$function": {"body": "() => cat('PATH')", "args": [], "lang": "js"}}}}),),
+        copy=aggregate({"$match": {"id": {"$lte": 0}}}, {"$out": {"db": "dws", "coll": "copied"}}).replace(
+            "0", "${most}"
+        ),
+        append=aggregate({"$limit": 1}, {"$replaceWith": {"id": 9, "label": "nine"}}, {"$merge": "src"}),
+        script="COPY\n" + aggregate({"$replaceWith": {"id": "$id", "s": "a;b"}}, collection="dws.copied"),
+        mistake=aggregate() + aggregate({"$no_such_column": 1}),
+    ),
     "pyspark": replace(
         SPARK,
         layouts=(*SPARK.layouts[:1], "CREATE TABLE ods.events (id INT, dt STRING) USING parquet PARTITIONED BY (dt)"),

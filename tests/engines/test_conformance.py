@@ -35,7 +35,23 @@ def pool(runtime):
         yield pool
 
 
-@pytest.fixture(scope="module", params=engine_names())
+def needs(field):
+    """The test applies only to the engines whose entry has this field."""
+
+    def mark(test):
+        test.needs = field
+        return test
+
+    return mark
+
+
+def pytest_generate_tests(metafunc):
+    field = getattr(metafunc.function, "needs", None)
+    names = [name for name in engine_names() if not field or getattr(ENTRIES[name], field)]
+    metafunc.parametrize("name", names, indirect=True, scope="module")
+
+
+@pytest.fixture(scope="module")
 def name(request, pool):
     yield request.param
     pool.stop(request.param)
@@ -68,18 +84,22 @@ def shown(engine, sql):
     return f"{result.text} {result.rows and result.rows.to_pylist()}"
 
 
+@needs("samples")
 def test_values_survive_loading_and_reading(engine, entry):
-    engine.load(Dataset(entry.samples, {"ods.samples": SAMPLES, "created": SAMPLES}))
+    floats = pa.array([amount and float(amount) for amount in SAMPLES["amount"].to_pylist()])
+    samples = SAMPLES if entry.decimals else SAMPLES.set_column(2, "amount", floats)
+    engine.load(Dataset(entry.samples, {"ods.samples": samples, "created": samples}))
     assert engine.tables() == ["created", "ods.samples"]
     for table in engine.tables():
         found = engine.read(table)
         assert found.column_names == SAMPLES.column_names
-        assert rows(found) == rows(SAMPLES)
+        assert rows(found) == rows(samples)
     assert engine.read("absent") is None
     assert engine.read("nowhere.absent") is None
     assert "what it is called" in str(engine.describe("ods.samples").rows.to_pylist())
 
 
+@needs("samples")
 def test_text_takes_the_declared_types_or_else_inferred_ones(engine, entry):
     text = pa.table({"LABEL": ["007"], "Id": ["7"], "amount": ["2.5"], "born": ["2024-02-29"], "flag": ["true"]})
     loose = pa.table({"id": ["7"], "born": ["2024-02-29"], "label": ["x"]})
@@ -94,18 +114,16 @@ def test_text_takes_the_declared_types_or_else_inferred_ones(engine, entry):
     assert pa.types.is_date(hollow["born"].type)
 
 
+@needs("nested")
 def test_arrays_and_maps_survive(engine, entry):
-    if entry.nested is None:
-        pytest.skip(f"{engine.label} has no arrays or maps")
     values = [(1, ["a,b", None, '"é"'], [("k:1", 1)]), (2, [], []), (3, None, None)]
     schema = pa.schema({"id": pa.int64(), "tags": pa.list_(pa.string()), "counts": pa.map_(pa.string(), pa.int64())})
     engine.load(Dataset(entry.nested, {"nested": pa.table(list(zip(*values, strict=True)), schema=schema)}))
     assert rows(engine.read("nested")) == values
 
 
+@needs("layouts")
 def test_rows_load_however_the_table_is_stored(engine, entry):
-    if not entry.layouts:
-        pytest.skip(f"{engine.label} has no layouts in this suite")
     notices = []
     for ddl in entry.layouts:
         for days in (["2024-03-09", "2024-03-10", "2024-03-09"], ["a/b=c 10:00", None, "100%"]):
@@ -116,10 +134,9 @@ def test_rows_load_however_the_table_is_stored(engine, entry):
     assert "ignored" in " ".join(notices)
 
 
+@needs("connect")
 def test_an_agents_own_driver_sees_the_tables(engine, entry):
     engine.load(SOURCE)
-    if entry.connect is None:
-        pytest.skip(f"{engine.label} has no driver in this suite")
     port, url = engine.direct()
     cursor = entry.connect(urlsplit(url.format(port=engine.sandbox.connect(port)))).cursor()
     cursor.execute("SELECT count(*) FROM src")
@@ -129,7 +146,7 @@ def test_an_agents_own_driver_sees_the_tables(engine, entry):
 def test_a_script_runs_as_written_and_restore_undoes_it(engine, entry):
     engine.load(SOURCE)
     before = engine.stamp("src")
-    script = f"-- it's a copy; no more\n{entry.copy};\n/* ; */ SELECT id, 'a;b' AS s FROM dws.copied;\n-- the end"
+    script = entry.script.replace("COPY", entry.copy)
     assert rows(engine.query(script, {"most": "2"}, PATIENCE).rows) == [(1, "a;b"), (2, "a;b")]
     assert engine.stamp("src") == before
     engine.query(entry.append, {}, PATIENCE)
@@ -140,10 +157,10 @@ def test_a_script_runs_as_written_and_restore_undoes_it(engine, entry):
     assert rows(engine.read("src")) == rows(SOURCE.tables["src"])
 
 
-def test_an_error_has_the_engines_message_and_names_the_statement(engine):
+def test_an_error_has_the_engines_message_and_names_the_statement(engine, entry):
     engine.load(SOURCE)
     with pytest.raises(QueryError, match=r"(?s)no_such_column.*statement 2 of 2"):
-        engine.query("SELECT 1; SELECT no_such_column FROM src", {}, PATIENCE)
+        engine.query(entry.mistake, {}, PATIENCE)
     with pytest.raises(QueryError, match="absent"):
         engine.describe("absent")
     assert engine.healthy()

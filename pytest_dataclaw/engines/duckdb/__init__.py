@@ -9,8 +9,9 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pytest_dataclaw.engines import base, failures
-from pytest_dataclaw.engines.base import Dataset, Engine, Program, QueryError, Result
+from pytest_dataclaw.engines import attaching, base, failures
+from pytest_dataclaw.engines.attaching import Attaching, Database
+from pytest_dataclaw.engines.base import Dataset, Program, QueryError, Result
 from pytest_dataclaw.engines.script import Dialect, fill, split
 from pytest_dataclaw.errors import HarnessError
 
@@ -34,7 +35,7 @@ _FOREIGN_KEYS = f"""
     FROM duckdb_constraints() WHERE constraint_type = 'FOREIGN KEY' AND child <> parent"""
 
 
-class DuckDB(Engine):
+class DuckDB(Attaching):
     name = "duckdb"
     label = "DuckDB"
     version = "1.5"
@@ -53,6 +54,7 @@ class DuckDB(Engine):
         self._prepared: Prepared[_Plan] = Prepared()
         self._process: Process | None = None
         self._received = bytearray()
+        self._attached: dict[str, str] = {}
 
     def start(self) -> None:
         source = Path(__file__).with_name("resident.py").read_text(encoding="utf-8")
@@ -71,6 +73,7 @@ class DuckDB(Engine):
         return True
 
     def wipe(self) -> None:
+        self.holding, self._attached = None, {}
         try:
             self._ask({"op": "reopen"}, failures.OWN_SECONDS)
         except QueryError as error:
@@ -133,6 +136,22 @@ class DuckDB(Engine):
             raise too_large(table)
         return result.rows
 
+    def attach(self, database: Database) -> None:
+        path = str(database.path or f"{self.sandbox.scratch}/attached{len(self._attached)}.duckdb")
+        for name, rows in database.dataset().tables.items():
+            self._execute([f"CREATE TABLE {_quote(name)} AS FROM dce_incoming"], incoming=rows, file=(path, False))
+        self._attached[database.name] = path
+
+    def attached_tables(self, database: str) -> list[str]:
+        name = "CASE table_schema WHEN 'main' THEN '' ELSE table_schema || '.' END || table_name"
+        found = self.query_attached(database, f"SELECT {name} FROM information_schema.tables", failures.OWN_SECONDS)
+        assert found.rows is not None
+        return sorted(found.rows.column(0).to_pylist())
+
+    def query_attached(self, database: str, query: str, timeout: float) -> Result:
+        file = (self._attached[database], True)
+        return self._execute(split(query, self.dialect), timeout, attaching.MAX_ATTACHED_ROWS, file=file)
+
     def _plan(self, data: Dataset) -> _Plan:
         from pytest_dataclaw.engines.rows import supplied, typed
 
@@ -161,14 +180,16 @@ class DuckDB(Engine):
         timeout: float = failures.OWN_SECONDS,
         limit: int = base.MAX_TABLE_ROWS,
         incoming: pa.Table | None = None,
+        file: tuple[str, bool] | None = None,
     ) -> Result:
+        """`file` is a database file to use in place of the one in memory, and whether it is only to be read."""
         import pyarrow as pa
 
         sink = pa.BufferOutputStream()
         if incoming is not None:
             with pa.ipc.new_stream(sink, incoming.schema) as writer:
                 writer.write_table(incoming)
-        request = {"op": "execute", "statements": statements, "timeout": timeout, "limit": limit}
+        request = {"op": "execute", "statements": statements, "timeout": timeout, "limit": limit, "file": file}
         answer, body = self._ask(request, timeout, sink.getvalue().to_pybytes())
         if "error" in answer:
             message = failures.timed_out(timeout) if answer["late"] else answer["error"]

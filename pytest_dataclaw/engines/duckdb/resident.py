@@ -15,6 +15,7 @@ import pyarrow as pa
 
 _HEADER = struct.Struct("!QQ")
 _MOST_BYTES = 512 << 20
+_SETTINGS = {"threads": "2", "autoinstall_known_extensions": "false", "python_enable_replacements": "false"}
 
 
 class _Stream:
@@ -28,17 +29,22 @@ class _Stream:
 
 
 def _open(scratch: str) -> duckdb.DuckDBPyConnection:
-    settings = {
-        "threads": "2",
-        "memory_limit": "1GB",
-        "temp_directory": f"{scratch}/spill",
-        "autoinstall_known_extensions": "false",
-        "python_enable_replacements": "false",
-    }
-    database = duckdb.connect(config=dict(settings))
+    database = duckdb.connect(config={**_SETTINGS, "memory_limit": "1GB", "temp_directory": f"{scratch}/spill"})
     # SQL can then write only where a wipe looks. Neither setting can be changed back.
     workspace = os.getcwd().replace("'", "''")
     database.execute(f"SET allowed_directories = ['{workspace}']; SET enable_external_access = false")
+    return database
+
+
+def _open_file(path: str, read_only: bool) -> duckdb.DuckDBPyConnection:
+    """A database of its own for one call, so that nothing which the call sets or makes outlasts it."""
+    database = duckdb.connect(path, read_only, {**_SETTINGS, "memory_limit": "1400MB", "temp_directory": ""})
+    if read_only:
+        # Without external access alone, COPY could still write over the database's own file.
+        database.execute(
+            "SET enable_external_access = false; SET disabled_filesystems = 'LocalFileSystem';"
+            " SET lock_configuration = true"
+        )
     return database
 
 
@@ -103,10 +109,14 @@ def main(scratch: str) -> None:
             database.close()
             database = _open(scratch)
         else:
-            with database.cursor() as session:
-                if body:
-                    session.register("dce_incoming", _Stream(body))
-                answer, rows = _execute(session, **request)
+            file = request.pop("file")
+            try:
+                with _open_file(*file) if file else database.cursor() as session:
+                    if body:
+                        session.register("dce_incoming", _Stream(body))
+                    answer, rows = _execute(session, **request)
+            except duckdb.Error as error:
+                answer, rows = {"error": str(error), "index": 0, "late": False}, None
             if rows is not None:
                 with pa.ipc.new_stream(sink, rows.schema) as writer:
                     writer.write_table(rows)

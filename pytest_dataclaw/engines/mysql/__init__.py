@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from pytest_dataclaw.engines import base, failures
-from pytest_dataclaw.engines.base import Dataset, Engine, QueryError, Result
+from pytest_dataclaw.engines import attaching, base, failures
+from pytest_dataclaw.engines.attaching import Attaching, Database
+from pytest_dataclaw.engines.base import Dataset, QueryError, Result
 from pytest_dataclaw.engines.script import Dialect, fill, split
 from pytest_dataclaw.errors import HarnessError
 from pytest_dataclaw.sandbox import Environment
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from pytest_dataclaw.engines.mysql.session import Session
 
 
-class MySQL(Engine):
+class MySQL(Attaching):
     name = "mysql"
     label = "MySQL"
     version = "8.4"
@@ -40,6 +41,7 @@ class MySQL(Engine):
     )
     environments = (Environment("mysql", ("mysql-server=8.4",)),)
     memory_mb = 1536
+    mounts_path = False
 
     _server: Server
     _loader: Loader
@@ -58,6 +60,7 @@ class MySQL(Engine):
     def wipe(self) -> None:
         import pymysql
 
+        self.holding = None
         try:
             self._server.empty()
         except pymysql.Error as error:
@@ -124,6 +127,26 @@ class MySQL(Engine):
 
     def direct(self) -> tuple[int, str]:
         return self._server.port, self._server.lend()
+
+    def attach(self, database: Database) -> None:
+        from pytest_dataclaw.engines.mysql.loading import NAMES
+        from pytest_dataclaw.tables.text import read_text
+
+        dump = f"USE {NAMES.column(database.name)};\n{read_text(database.path)}" if database.path else ""
+        self.load(Dataset(dump, database.dataset(f"{database.name}.").tables, databases=(database.name,)))
+
+    def attached_tables(self, database: str) -> list[str]:
+        from pytest_dataclaw.engines.mysql.loading import NAMES
+
+        with self._session("reader") as session:
+            return sorted(name for (name,) in session.fetch(f"SHOW TABLES FROM {NAMES.column(database)}"))
+
+    def query_attached(self, database: str, query: str, timeout: float) -> Result:
+        from pytest_dataclaw.engines.mysql.loading import NAMES
+
+        with self._session("reader", timeout) as session:
+            session.fetch(f"USE {NAMES.column(database)}")
+            return session.execute(split(query, self.dialect), attaching.MAX_ATTACHED_ROWS)
 
     def _session(self, account: Account = "harness", timeout: float = failures.OWN_SECONDS) -> Session:
         from pytest_dataclaw.engines.mysql.session import Session

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import pymysql
 from pymysql.constants import CLIENT, FIELD_TYPE
@@ -21,7 +21,7 @@ from pytest_dataclaw.sandbox import Sandbox
 DEFAULT_DATABASE = "dataclaw"
 SYSTEM_DATABASES = ("information_schema", "mysql", "performance_schema", "sys")
 
-Account = Literal["root", "harness", "agent"]
+Account = Literal["root", "harness", "agent", "reader"]
 
 _RIGHTS = (
     "SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, REFERENCES, INDEX, ALTER, CREATE TEMPORARY TABLES, LOCK TABLES, "
@@ -43,7 +43,7 @@ class Server:
     def __init__(self, sandbox: Sandbox) -> None:
         self.port = sandbox.free_port()
         self._host_port = sandbox.connect(self.port)
-        self._passwords = {account: secrets.token_hex(16) for account in ("root", "harness", "agent")}
+        self._passwords = {account: secrets.token_hex(16) for account in get_args(Account)}
         self._lent = False
 
         prefix, folder = sandbox.prefix("mysql"), sandbox.scratch
@@ -103,7 +103,7 @@ class Server:
             self._empty(partial(_fetch, root))
 
     def _empty(self, as_root: Callable[[str], list[Any]]) -> None:
-        others = "SELECT id FROM information_schema.processlist WHERE user = 'agent' OR user = 'harness'"
+        others = "SELECT id FROM information_schema.processlist WHERE user IN ('agent', 'harness', 'reader')"
         while threads := as_root(others):
             for (thread,) in threads:
                 with suppress(pymysql.OperationalError):
@@ -128,6 +128,8 @@ class Server:
             lines.append(f"CREATE USER {account} IDENTIFIED BY '{password}' PASSWORD REQUIRE CURRENT")
         lines += ["GRANT ALL ON *.* TO root", f"GRANT {_RIGHTS} ON *.* TO harness, agent"]
         lines += [f"REVOKE {_RIGHTS} ON {name}.* FROM harness, agent" for name in SYSTEM_DATABASES[1:]]
+        lines += ["GRANT SELECT, SHOW VIEW ON *.* TO reader"]
+        lines += [f"REVOKE SELECT, SHOW VIEW ON {name}.* FROM reader" for name in SYSTEM_DATABASES[1:]]
         return "".join(f"{line};\n" for line in lines)
 
 

@@ -1,0 +1,143 @@
+"""One connection to PostgreSQL, which is ended at its time limit and fetches a bounded number of rows.
+
+It works at libpq's level, because psycopg's cursors hold a whole result in memory, or else take only queries.
+"""
+
+import re
+import selectors
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Self
+
+import psycopg
+import pyarrow as pa
+from psycopg.adapt import Transformer
+from psycopg.postgres import types
+from psycopg.pq import ExecStatus, Format
+from psycopg.pq.abc import PGresult
+
+from pytest_dataclaw.engines import base, failures
+from pytest_dataclaw.engines.base import QueryError, Result
+from pytest_dataclaw.engines.postgres.server import DEFAULT_DATABASE, Role, Server
+from pytest_dataclaw.engines.rows import to_arrow
+
+_MOST_BYTES = 512 << 20
+_TYPES = {
+    types[name].oid: kind
+    for names, kind in [
+        ("bool", pa.bool_()),
+        ("int2 int4 int8", pa.int64()),
+        ("float4 float8", pa.float64()),
+        ("numeric", None),
+        ("date", pa.date32()),
+        ("timestamp timestamptz", pa.timestamp("us")),
+        ("time", pa.time64("us")),
+        ("bytea", pa.binary()),
+    ]
+    for name in names.split()
+}
+_TYPES |= {types[name].array_oid: None for name in ("bool", "int2", "int4", "int8", "float4", "float8", "numeric")}
+_TYPES |= {types[name].array_oid: None for name in ("text", "varchar", "date", "timestamp")}
+_MAY_WRITE = re.compile(r"\b(?:INSERT|UPDATE|DELETE|MERGE)\b", re.I)
+
+
+class Session:
+    def __init__(
+        self, server: Server, role: Role, database: str = DEFAULT_DATABASE, timeout: float = failures.OWN_SECONDS
+    ) -> None:
+        self.connection = server.connect(role, database)
+        self._server = server
+        self._role = role
+        self._timeout = timeout
+        self._deadline = time.monotonic() + timeout
+        self._pid = self.connection.info.backend_pid
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.close()
+
+    def fetch(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
+        """The rows of one of the harness's own small queries."""
+        try:
+            cursor = self.connection.execute(sql.encode(), values or None)
+            return cursor.fetchall() if cursor.description else []
+        except psycopg.Error as error:
+            raise QueryError(str(error)) from None
+
+    def execute(self, statements: Sequence[str], limit: int = base.MAX_QUERY_ROWS) -> Result:
+        result = Result()
+        for index, statement in enumerate(statements):
+            try:
+                # Grants leave a reader its own role's settings and large objects, so nothing of its is committed.
+                if self._role == "reader":
+                    self.connection.execute("ROLLBACK; BEGIN READ ONLY")
+                may_stop = index == len(statements) - 1 and (self._role == "reader" or not _MAY_WRITE.search(statement))
+                found = self._run(statement, limit, may_stop)
+            except TimeoutError:
+                self._server.end_session(self._pid)
+                raise failures.statement_failed(statements, index, failures.timed_out(self._timeout)) from None
+            except (psycopg.Error, QueryError) as error:
+                message = str(error) if self._server.answers() else failures.died("PostgreSQL")
+                raise failures.statement_failed(statements, index, message) from None
+            result = found if found.rows is not None else Result(result.rows, result.truncated, found.text)
+        return result
+
+    def _run(self, statement: str, limit: int, may_stop: bool) -> Result:
+        rows: list[list[bytes | None]] = []
+        size, truncated, last = 0, False, None
+        for last in self._results(statement):
+            if last.status == ExecStatus.FATAL_ERROR:
+                raise QueryError(last.error_message.decode(errors="replace").strip())
+            if last.status in (ExecStatus.COPY_IN, ExecStatus.COPY_OUT):
+                self._server.end_session(self._pid)
+                raise QueryError("COPY to or from the client is not supported: use SELECT or INSERT")
+            if last.status == ExecStatus.SINGLE_TUPLE:
+                truncated = len(rows) == limit or size > _MOST_BYTES
+                if truncated and may_stop:
+                    self._server.end_session(self._pid)
+                    break
+                if not truncated:
+                    rows.append([last.get_value(0, place) for place in range(last.nfields)])
+                    size += sum(map(len, filter(None, rows[-1])))
+        if last is None or not last.nfields:
+            return Result(text=f"{last.command_tuples} rows affected" if last and last.command_tuples else "")
+        return Result(self._table(last, rows), truncated)
+
+    def _results(self, statement: str) -> Iterator[PGresult]:
+        libpq = self.connection.pgconn
+        libpq.send_query_params(statement.encode(), None)
+        libpq.set_single_row_mode()
+        with selectors.DefaultSelector() as selector:
+            selector.register(libpq.socket, selectors.EVENT_WRITE)
+            while libpq.flush():
+                self._wait(selector)
+            selector.modify(libpq.socket, selectors.EVENT_READ)
+            while True:
+                while libpq.is_busy():
+                    self._wait(selector)
+                    libpq.consume_input()
+                if (result := libpq.get_result()) is None:
+                    return
+                yield result
+
+    def _wait(self, selector: selectors.BaseSelector) -> None:
+        left = self._deadline - time.monotonic()
+        if left <= 0 or not selector.select(left):
+            raise TimeoutError
+
+    def _table(self, shape: PGresult, rows: list[list[bytes | None]]) -> pa.Table:
+        names, arrays = [], []
+        for place in range(shape.nfields):
+            oid, raw = shape.ftype(place), [row[place] for row in rows]
+            names.append((shape.fname(place) or b"").decode())
+            load: Callable[[bytes], object] = bytes.decode
+            if oid in _TYPES:
+                load = Transformer(self.connection).get_loader(oid, Format.TEXT).load
+            try:
+                values, kind = [(None if v is None else load(v),) for v in raw], _TYPES.get(oid, pa.string())
+            except psycopg.DataError:  # Python has no such value: the date `infinity`, say.
+                values, kind = [(None if v is None else v.decode(),) for v in raw], pa.string()
+            arrays.append(to_arrow([""], values, [kind]).column(0))
+        return pa.Table.from_arrays(arrays, names=names)
