@@ -115,6 +115,7 @@ def _attempt(trial: Trial, task: Task, agent: Agent, bench: Bench) -> tuple[Outc
         _note_outcome(trial, stage.prompt, outcome, toolbox)
         sandbox.stop_processes()
         toolbox.close()
+        sandbox.remove(*(f"{sandbox.workspace}/{name}" for name in stage.discarded))
         files = sandbox.get(sandbox.workspace, first=stage.deliverables)
     with bench.timed("grade"):
         left = stage.collect()

@@ -10,6 +10,7 @@ import typer
 from filelock import FileLock, Timeout
 
 from pytest_dataclaw.engines import engine_class, engine_names
+from pytest_dataclaw.kinds.question.validator import VALIDATOR
 from pytest_dataclaw.errors import SetupError
 from pytest_dataclaw.results.table import aligned
 from pytest_dataclaw.sandbox import BASE, Spec, open_runtime
@@ -70,7 +71,12 @@ def prune(
 ) -> None:
     """Remove the environments and images that the pins no longer name, and the downloaded packages."""
     docker, _ = find_docker(Settings())
-    environments = {BASE, BUBBLEWRAP, *(each for name in engine_names() for each in _spec(name).environments)}
+    environments = {
+        BASE,
+        BUBBLEWRAP,
+        VALIDATOR,
+        *(each for name in engine_names() for each in _spec(name).environments),
+    }
     # Every platform's are kept: those of a Docker that is not running now are no less current.
     platforms = {host_platform(), "linux-64", "linux-aarch64"}
     keep = set() if everything else {prefix_of(each, platform).name for each in environments for platform in platforms}

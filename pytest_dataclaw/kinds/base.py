@@ -71,6 +71,8 @@ class Stage:
     collect: Callable[[], Collected] = Collected
     deliverables: Sequence[str] = ()
     """Patterns of the workspace files that are the solution. They are kept first, and copied beside the record."""
+    discarded: Sequence[str] = ()
+    """Folders of the workspace that the tools fill with copies of the data. They are not kept."""
     direct: Callable[[], tuple[int, str]] | None = None
     """For `--dce-direct`: a loopback port of the host that leads to the engine, and a URL with `{port}` in it."""
 

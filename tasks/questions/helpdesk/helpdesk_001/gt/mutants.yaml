@@ -1,0 +1,8 @@
+- name: one-merger-only
+  why: A buyer that was bought in turn keeps the revenue.
+  find: "while account[\"merged_into\"]"
+  replace: "if account[\"merged_into\"]"
+- name: status-as-spelled
+  why: PAID and Paid are left out.
+  find: "lower(trim(status))"
+  replace: "status"

@@ -1,0 +1,8 @@
+- name: withdrawn-counted
+  why: A withdrawn advisory is counted.
+  find: "{\"withdrawn\": {\"$exists\": False}}"
+  replace: "{}"
+- name: from-last-sighting
+  why: The clock starts at the last scan that showed the exposure.
+  find: "min(exposed[host])"
+  replace: "max(exposed[host])"

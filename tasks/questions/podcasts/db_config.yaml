@@ -1,0 +1,3 @@
+db_clients:
+  catalog: {db_type: sqlite}
+  cdn: {db_type: duckdb}

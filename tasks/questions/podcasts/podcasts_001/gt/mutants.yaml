@@ -1,0 +1,8 @@
+- name: largest-part-only
+  why: The parts of one download are not added up.
+  find: "sum(bytes_sent)"
+  replace: "max(bytes_sent)"
+- name: crawlers-by-case
+  why: FeedBot is taken for a listener.
+  find: "NOT ILIKE"
+  replace: "NOT LIKE"

@@ -1,0 +1,5 @@
+from collections import Counter
+
+
+def expected(data):
+    return sorted(Counter(download["show"] for download in data["facts"]["downloads"]).items())

@@ -1,0 +1,8 @@
+- name: shared-counted-twice
+  why: The union is the sum of the two sizes.
+  find: "len(audience[one] | audience[other])"
+  replace: "(len(audience[one]) + len(audience[other]))"
+- name: any-request-listens
+  why: A listener who was sent under a minute joins the audience.
+  find: "for download in downloads"
+  replace: "for download in visits"
