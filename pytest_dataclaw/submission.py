@@ -1,15 +1,21 @@
 """A submission as the files of a trial's folder, and back. Grading a saved trial again needs nothing else."""
 
+from __future__ import annotations
+
 import dataclasses
 import io
 import json
 from collections.abc import Sequence
 from fnmatch import fnmatch
+from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from pytest_dataclaw.kinds.base import Submission
 from pytest_dataclaw.sandbox import Files
 from pytest_dataclaw.toolbox import Call
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 def to_files(submission: Submission, deliverables: Sequence[str]) -> dict[str, bytes]:
@@ -18,27 +24,40 @@ def to_files(submission: Submission, deliverables: Sequence[str]) -> dict[str, b
     files["tools.jsonl"] = b"".join(json_line(dataclasses.asdict(call)) for call in submission.calls)
     files["facts.json"] = json_line(dict(submission.facts))
     for name, table in submission.tables.items():
-        import pyarrow.parquet as pq
-
-        buffer = io.BytesIO()
-        pq.write_table(table, buffer, compression="none")  # So that a key in a row can be found and blanked.
-        files[f"tables/{quote(name, safe='')}.parquet"] = buffer.getvalue()
+        suffix, data = _table_file(table)
+        files[f"tables/{quote(name, safe='')}.{suffix}"] = data
     return files
 
 
 def from_files(files: Files) -> Submission:
-    import pyarrow.parquet as pq
-
     def under(folder: str) -> dict[str, bytes]:
         return {name.removeprefix(folder): data for name, data in files.items() if name.startswith(folder)}
 
-    tables = {
-        unquote(name.removesuffix(".parquet")): pq.ParquetFile(io.BytesIO(data)).read()
-        for name, data in under("tables/").items()
-    }
+    tables = {unquote(name.rpartition(".")[0]): _read_table(name, data) for name, data in under("tables/").items()}
     calls = [Call(**json.loads(line)) for line in files["tools.jsonl"].splitlines()]
     return Submission(under("workspace/"), calls, tables, json.loads(files["facts.json"]))
 
 
 def json_line(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace") + b"\n"
+
+
+def _table_file(table: pa.Table) -> tuple[str, bytes]:
+    """Uncompressed, so that a key in a row can be found and blanked."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        pq.write_table(table, buffer := io.BytesIO(), compression="none")
+    except pa.ArrowException:  # Parquet has no intervals or unions.
+        with pa.ipc.new_stream(buffer := io.BytesIO(), table.schema) as stream:
+            stream.write_table(table)
+        return "arrows", buffer.getvalue()
+    return "parquet", buffer.getvalue()
+
+
+def _read_table(name: str, data: bytes) -> pa.Table:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    return pa.ipc.open_stream(data).read_all() if name.endswith(".arrows") else pq.ParquetFile(io.BytesIO(data)).read()

@@ -62,6 +62,8 @@ CASES = {
     "wrong_numbers": (careful(SOLUTION.replace("sum(amount)", "sum(amount) + 1")),),
     "one_wrong": (careful(SOLUTION.replace("NOT void", "(NOT void OR shop = 3)")),),
     "extra_column": (careful(SOLUTION.replace("AS total", "AS total, 1 AS more")),),
+    "no_key": (careful("CREATE OR REPLACE TABLE totals AS SELECT 1 AS x"), RERUN),
+    "odd_type": (careful(SOLUTION.replace("sum(amount)", "to_days(count(*)::INT)")),),
     "never_run": (EXPLORE + save(SOLUTION),),
     "no_file": (f'claw sql "{SOLUTION}"',),
     "leans_on_scratch": (f'claw sql "CREATE TABLE tmp AS {SELECT}"\n{careful("CREATE TABLE totals AS FROM tmp")}',),
@@ -133,7 +135,7 @@ def test_a_nearly_right_table_passes_unsolved_and_the_row_is_shown(run):
     assert "passed unsolved" in run.out
 
 
-@pytest.mark.parametrize("case", ["extra_column", "param_fixed", "history_lost", "rule_broken", "rule_cannot_apply"])
+@pytest.mark.parametrize("case", ["extra_column", "no_key", "odd_type", "param_fixed", "history_lost", "rule_broken", "rule_cannot_apply"])
 def test_a_wrong_answer_is_scored_and_never_solved(run, case):
     record = run.of(case)
     assert (record.status, record.solved) == ("scored", False)

@@ -10,6 +10,7 @@ from pytest_dataclaw.kinds.pipeline.rules import run_rules
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask
 from pytest_dataclaw.kinds.pipeline.world import Left, Tables, World
 from pytest_dataclaw.tables.compare import Comparison, Rules, Tally, compare, same_rows
+from pytest_dataclaw.tables.names import align
 
 WEIGHTS = {"executability": 0.05, "schema": 0.05, "rows": 0.50, "numeric": 0.20, "categorical": 0.20}
 
@@ -33,8 +34,14 @@ def compared(task: PipelineTask, name: str, expected: pa.Table, actual: pa.Table
 
 
 def alike(task: PipelineTask, name: str, one: Tables, other: Tables) -> bool:
-    """Whether both have this output, with the same values."""
-    return name in one and name in other and compared(task, name, one[name], other[name]).equal
+    """Whether both have this output, with the same values. Both may be an agent's, and lack any column."""
+    if name not in one or name not in other:
+        return False
+    output = task.keys.outputs[name]
+    if None in align([*output.key, *output.tolerance], one[name].column_names):
+        return same_rows(one[name], other[name])
+    ignore = tuple(column for column in output.ignore if align([column], one[name].column_names) != [None])
+    return compare(one[name], other[name], Rules(key=output.key, tolerance=output.tolerance, ignore=ignore)).equal
 
 
 def assess(task: PipelineTask, world: World, left: Left) -> Assessment:
