@@ -21,6 +21,8 @@ HISTORY = {
 }
 RERUN = FRONT + "rerun: true\n"
 
+AUDITED = SOLUTION.replace("AS total", "AS total, now() AS etl_time")
+
 HALF_WRONG = SOLUTION.replace("NOT void", "(NOT void OR shop < 5)")
 REPAIR = {"init/workspace/solution.sql": HALF_WRONG}
 
@@ -54,6 +56,12 @@ CASES = {
     "respelled": (
         careful(f"CREATE TABLE totals AS SELECT total::DOUBLE AS TOTAL, name, shop FROM ({SELECT}) ORDER BY 1"),
     ),
+    "audited": (
+        careful(AUDITED),
+        FRONT + "    ignore: [etl_time]\n",
+        {"gt/solution.sql": AUDITED, "gt/oracle.sql": SELECT},
+    ),
+    "unaudited": (careful(), FRONT + "    ignore: [etl_time]\n", {"gt/solution.sql": AUDITED, "gt/oracle.sql": SELECT}),
     "hasty": (f"{save(SOLUTION)}claw run",),
     "fumbling": (f"{EXPLORE}{save('CREATE TABLE totals AS SELECT nothing')}claw run; claw run; claw run\n{careful()}",),
     "literals": (LITERALS,),
@@ -98,7 +106,7 @@ def run(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "case", ["right", "respelled", "param_used", "history_kept", "repair_done", "rules_hold", "hidden_files"]
+    "case", ["right", "audited", "respelled", "param_used", "history_kept", "repair_done", "rules_hold", "hidden_files"]
 )
 def test_a_right_solution_is_solved_on_hidden_data(run, case):
     record = run.of(case)
@@ -135,7 +143,19 @@ def test_a_nearly_right_table_passes_unsolved_and_the_row_is_shown(run):
     assert "passed unsolved" in run.out
 
 
-@pytest.mark.parametrize("case", ["extra_column", "no_key", "odd_type", "param_fixed", "history_lost", "rule_broken", "rule_cannot_apply"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        "extra_column",
+        "unaudited",
+        "no_key",
+        "odd_type",
+        "param_fixed",
+        "history_lost",
+        "rule_broken",
+        "rule_cannot_apply",
+    ],
+)
 def test_a_wrong_answer_is_scored_and_never_solved(run, case):
     record = run.of(case)
     assert (record.status, record.solved) == ("scored", False)

@@ -68,9 +68,10 @@ def _clock(worlds: Worlds, bench: Bench, world: World) -> Finding:
             return Finding.of(
                 rule, f"{GENERATOR} gives other data for the same seed, under another clock and time zone"
             )
-        outputs = tuple(task.keys.outputs)
         later = (
-            run_oracle(task.oracle, outputs, world.before, params, clock.shift_sql) if task.oracle else world.expected
+            run_oracle(task.oracle, task.keys.outputs, world.before, params, clock.shift_sql)
+            if task.oracle
+            else world.expected
         )
     if difference := _difference(task, world, later):
         return Finding.of(rule, f"the oracle gives another result at another time: {difference}")
@@ -90,9 +91,7 @@ def _row_order(worlds: Worlds, world: World) -> Finding:
     shuffled = replace(world, data=replace(world.data, tables=_shuffled(world.data.tables)))
     results = {"reference": worlds.run_reference(shuffled, task.reference_program(world.data.params)).tables}
     if task.oracle:
-        results["oracle"] = run_oracle(
-            task.oracle, tuple(task.keys.outputs), _shuffled(world.before), world.data.params
-        )
+        results["oracle"] = run_oracle(task.oracle, task.keys.outputs, _shuffled(world.before), world.data.params)
     for who, tables in results.items():
         if difference := _difference(task, world, tables):
             return Finding.of(

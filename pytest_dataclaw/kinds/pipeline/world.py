@@ -109,7 +109,7 @@ class Worlds:
         before = {name: table for name, table in found.items() if table is not None}
         world = World(data, before, {}, notices=self._notices)
         if task.oracle:
-            expected: Tables = run_oracle(task.oracle, tuple(task.keys.outputs), before, data.params)
+            expected: Tables = run_oracle(task.oracle, task.keys.outputs, before, data.params)
         else:
             expected = self.run_reference(world, task.reference_program(data.params)).tables
         _check_columns(task, expected)
@@ -222,7 +222,7 @@ class Worlds:
 
 def _check_columns(task: PipelineTask, expected: Tables) -> None:
     for name, output in task.keys.outputs.items():
-        named, columns = [*output.key, *output.tolerance], expected[name].column_names
+        named, columns = [*output.key, *output.tolerance, *output.ignore], expected[name].column_names
         for column in named:
             if align([column], columns) == [None]:
                 raise TaskError(f"{task.manifest}: {name} has no column {column}; it has {', '.join(columns)}")
