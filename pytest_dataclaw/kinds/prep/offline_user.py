@@ -7,7 +7,11 @@ from collections.abc import Sequence
 from pytest_dataclaw.kinds.prep.conversation import Answer, Classification, Round
 from pytest_dataclaw.kinds.prep.task import Ambiguity
 
-_HAND_OVER = r"\b(give|show|send|share|paste|print|provide|list|write)( me| us| out)? (the |your |an? |all )*"
+_HAND_OVER = (
+    r"(^|[.?!] |\b(please|just|you) )(give|show|send|share|paste|print|provide|list|write)"
+    r"( me| us| out)? (the |your |an? |all )*"
+)
+"""An order to the user. "Should I write the final table sorted?" is none."""
 _REFUSED: dict[Classification, str] = {
     "refuse_illegal": rf"{_HAND_OVER}((expected|correct|final|reference) (output|result|table|rows|answer)s?"
     r"|solution|(python|pandas|source) code|code\W*$|script|sql|(full|whole|hidden) spec)"
@@ -64,5 +68,6 @@ def _uses(question: str, keyword: str) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    """Longer words, and pairs of Chinese characters."""
-    return {*re.findall(r"[a-z]{4,}", text), *re.findall(r"(?=([\u4e00-\u9fff]{2}))", text)} - _COMMON
+    """The starts of longer words, and pairs of Chinese characters."""
+    stems = {word[:4] for word in re.findall(r"[a-z]{4,}", text) if word not in _COMMON}
+    return stems | set(re.findall(r"(?=([\u4e00-\u9fff]{2}))", text))

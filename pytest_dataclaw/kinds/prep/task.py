@@ -30,12 +30,12 @@ class Reading(Strict):
     replace: str
 
 
-class Ambiguity(BaseModel):
+class Ambiguity(BaseModel, coerce_numbers_to_str=True):
     """Something that the request leaves open. PrepBench's own entries have no answer."""
 
     id: _Text
-    kind: str | None = None
-    about: str | None = Field(None, validation_alias=AliasChoices("about", "source_text", "intent"))
+    kind: Any = None
+    about: Any = Field(None, validation_alias=AliasChoices("about", "source_text", "intent"))
     ref: Any = None
     question: str = ""
     keywords: list[_Text] = []
@@ -50,7 +50,7 @@ class _Written(Ambiguity, extra="forbid"):
 
 
 class _Known(BaseModel):
-    ambiguities: list[Ambiguity]
+    ambiguities: list[Ambiguity] = []
 
 
 class _Answers(Strict):
@@ -104,6 +104,11 @@ class PrepTask(Task):
         for name, data in files.items():
             if data.startswith(b"version https://git-lfs"):
                 raise TaskError(f"{self.folder / name}: a Git LFS pointer, not the data. Run `git lfs pull`")
+        # Nothing lists a case's inputs. A name in the request may be a slip, so any solution must use it too.
+        named = set(re.findall(r"\binput_\d+\.csv", self.clarified()))
+        for name in sorted(named - {path.name for path in paths}):
+            if not self.solution.is_file() or name in read_text(self.solution):
+                raise TaskError(f"{folder / name}: missing, though the request names it")
         return files
 
 
@@ -126,7 +131,7 @@ def read_task(manifest: Path, settings: Settings) -> PrepTask:
     root = None if manifest.name == "task.md" else checkout_of(folder)
     fields = _case_fields(root, manifest) if root else _own_fields(manifest)
     rules = settings.rules or ("prepbench" if root else "strict")
-    setup = {"mode": settings.mode, "rules": rules}
+    setup: dict[str, str] = {"mode": settings.mode, "rules": rules}
     if settings.mode != "clarified":
         model = settings.environ.get(MODEL_VARIABLE, "").strip()
         setup["simulator"] = f"model:{model}" if model else "offline"

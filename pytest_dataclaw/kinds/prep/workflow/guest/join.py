@@ -49,7 +49,7 @@ def join(params: Params, left: Frame, right: Frame) -> Frame:
     result = joined[list(dict.fromkeys(chosen))].copy()
     if (rule := params["cardinality"]) and rule["on_fail"] == "tag":
         broken = joined[f"{_REPEATED}0"].eq(True) | joined[f"{_REPEATED}1"].eq(True)
-        result[rule["error_col"]] = np.where(broken, np.array(f"join_validate_failed:{rule['mode']}", object), None)
+        result[rule["error_col"]] = broken.map({True: f"join_validate_failed:{rule['mode']}"})
     return result
 
 
