@@ -1,0 +1,82 @@
+import json
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+
+import pandas as pd
+
+
+def generate(rng, params):
+    close = date.fromisoformat(params["close_date"])
+    start = close - timedelta(days=60)
+    skus = [f"SKU-{i:03}" for i in range(12)]
+    packs = [(s, "CASE", start + timedelta(days=d), n) for s in skus for d, n in [(-300, 12), (30, 10), (63, 8)]]
+    days = [start + timedelta(days=d) for d in range(-5, 70)]
+    fx = [
+        (c, d, per, Decimal(int(base + rng.integers(400))) / 10000)
+        for c, per, base in [("EUR", 1, 10600), ("JPY", 100, 6500)]
+        for d in days
+        if d.weekday() < 5
+    ]
+    moves, ids = [], iter(rng.permutation(5000).tolist())
+
+    def post(place, kind, day, qty, uom="EA", reverses=None):
+        price = currency = charges = None
+        if kind == "101":
+            currency = str(rng.choice(["USD", "EUR", "JPY"]))
+            scale = 150 if currency == "JPY" else 1
+            price = Decimal(int(rng.integers(300, 900)) * scale * (11 if uom == "CASE" else 1)) / 100
+            codes = rng.choice(["FRT", "DUTY", "VAT", "DEMUR"], int(rng.integers(4)))
+            charges = (
+                json.dumps([{"code": str(c), "amount": int(rng.integers(5, 40)) * scale} for c in codes])
+                if len(codes)
+                else None
+            )
+        at = datetime.combine(start + timedelta(days=int(day)), time(int(rng.choice([9, 16]))))
+        moves.append((next(ids), *place, kind, at, int(qty), uom, price, currency, charges, reverses))
+        return moves[-1][0]
+
+    for i, place in enumerate((w, s) for w in ["RNO", "ATL"] for s in skus):
+        post(place, "601", 0, 7)
+        for day in range(1, 66, 8):
+            post(place, "101", day + rng.integers(3), rng.integers(4, 9), "CASE")
+        post(place, "101", 60, 15)
+        for day in rng.integers(1, 65, 8 + i // 2):
+            post(place, str(rng.choice(["601", "601", "261", "551"])), day, rng.integers(1, 20))
+        post(place, "551", 4, 9)
+        post(place, "601", 35, 2, "CASE")
+        post(place, "REV", 12, 30, reverses=post(place, "101", 10, 30))
+        post(place, "REV", 62 if i % 2 else 50, 11, reverses=post(place, "601", 45, 11))
+        if i % 5 == 0:
+            post(place, "601", 57, 900)
+            post(place, "601", 60, 3)
+    kinds = [
+        ("101", "Goods receipt", "IN", "Inventory"),
+        ("601", "Customer shipment", "OUT", "Cost of sales"),
+        ("261", "Warranty replacement", "OUT", "Cost of sales"),
+        ("551", "Scrap", "OUT", "Write-offs"),
+        ("REV", "Reversal", None, None),
+    ]
+    codes = [("FRT", "capitalise"), ("DUTY", "capitalise"), ("VAT", "reclaim"), ("DEMUR", "expense")]
+    return {
+        "inv_move": pd.DataFrame(
+            moves,
+            columns=[
+                "move_id",
+                "warehouse",
+                "sku",
+                "move_type",
+                "posted_at",
+                "qty",
+                "uom",
+                "price",
+                "currency",
+                "charges",
+                "reverses_id",
+            ],
+        ),
+        "inv_move_type": pd.DataFrame(kinds, columns=["move_type", "label", "direction", "gl_account"]),
+        "inv_pack": pd.DataFrame(packs, columns=["sku", "uom", "valid_from", "items"]),
+        "fin_charge_code": pd.DataFrame(codes, columns=["code", "treatment"]),
+        "fin_fx": pd.DataFrame(fx, columns=["currency", "rate_date", "per_units", "usd"]),
+        "inv_standard_cost": pd.DataFrame([(s, 6) for s in skus], columns=["sku", "usd"]),
+    }

@@ -1,0 +1,113 @@
+from datetime import date, datetime, time, timedelta
+
+import pandas as pd
+
+
+def generate(rng, params):
+    day = date.fromisoformat(params["bill_date"])
+    channels = [("WX", 8, 0, 2, "元"), ("UNION", 8, 23, 3, "分"), ("INTL", -5, 0, 4, "元")]
+    txns, files, lines, breaks, daily = [], [], [], [], []
+    for channel, offset, cut, hold, _ in channels:
+        start = datetime.combine(day, time(cut)) - timedelta(hours=offset)
+        bill = []
+        for i in range(192 if channel == "WX" else 96):
+            if i % 2 == 0:
+                stem = f"{i:03}{rng.integers(10**6):06}"
+            trade = f"T{stem}{'aA'[i % 2]}"
+            biz = "REFUND" if i % 5 == 0 else "PAY"
+            fen = int(rng.integers(500, 300000))
+            case = i % 16
+            at = start + timedelta(seconds=0 if case == 0 else int(rng.integers(86400)))
+            if case == 1:
+                at = start + timedelta(days=1)
+            if case in (4, 5, 6):  # our side belongs to an earlier bill
+                age = 5 if case == 6 else hold if case == 4 else 1
+                at -= timedelta(days=age)
+                breaks.append(
+                    (
+                        channel,
+                        trade,
+                        biz,
+                        "SHORT",
+                        fen,
+                        None,
+                        "ESCALATED" if case == 6 else "OPEN",
+                        day - timedelta(days=age),
+                        None,
+                    )
+                )
+            if case in (7, 8):  # their side does
+                breaks.append(
+                    (
+                        channel,
+                        trade,
+                        biz,
+                        "LONG",
+                        None,
+                        fen,
+                        "OPEN",
+                        day - timedelta(days=int(1 + i // 16 % hold)),
+                        None,
+                    )
+                )
+            if case != 8:
+                txns.append((len(txns), channel, trade, biz, fen, 40 if case == 9 else 25 if case == 10 else 20, at))
+            if case not in (2, 7, 8):
+                bill.append((trade, biz, fen + (100 if case in (3, 5) else 0)))
+            if case == 10 and biz == "PAY":
+                txns.append((len(txns), channel, trade, "REFUND", fen, 20, at))
+                bill.append((trade, "REFUND", fen))
+            if case == 11:
+                bill.append(bill[-1])
+        bill.append(("FEE001", "FEE", 1250))
+        for version, verdict, content in [
+            (1, "通过", [(t, b, f + 1) for t, b, f in bill[::2]]),
+            (2, "通过", bill),
+            (3, "摘要不符", bill[:20]),
+        ]:
+            files.append((len(files) + 1, channel, day, version, verdict))
+            for n, (trade, biz, fen) in enumerate(content):
+                if channel == "WX":
+                    row = (f"`{trade}", {"PAY": "支付", "REFUND": "退款", "FEE": "手续费"}[biz], f"{fen / 100:,.2f}")
+                elif channel == "UNION":
+                    row = (f"{trade}  ", {"PAY": "消费", "REFUND": "退货", "FEE": "服务费"}[biz], f"{fen:012}")
+                else:
+                    row = (
+                        trade,
+                        {"PAY": "charge", "REFUND": "refund", "FEE": "fee"}[biz],
+                        f"{fen / (100 if biz == 'PAY' else -100):.2f}",
+                    )
+                lines.append((len(files), n + 1, *row))
+        files.append((len(files) + 1, channel, day - timedelta(days=1), 4, "通过"))
+        daily += [
+            (day - timedelta(days=d), channel, int(rng.integers(50, 99)), 910000 + d, 908000 + d) for d in range(1, 6)
+        ]
+    statuses = [(20, "成功", 1), (25, "支付成功，其后发生退款", 1), (40, "超时关闭", 0)]
+    return {
+        "pay_channel": pd.DataFrame(
+            channels, columns=["channel", "utc_offset_hours", "cut_hour", "hold_days", "amount_unit"]
+        ),
+        "pay_status": pd.DataFrame(statuses, columns=["status", "label", "funds_moved"]),
+        "pay_txn": pd.DataFrame(
+            txns, columns=["txn_id", "channel", "trade_no", "biz_type", "amount_fen", "status", "finished_at"]
+        ),
+        "bill_file": pd.DataFrame(files, columns=["file_id", "channel", "bill_date", "version", "check_result"]),
+        "bill_line": pd.DataFrame(lines, columns=["file_id", "line_no", "trade_no", "kind", "amount"]),
+        "rec_break": pd.DataFrame(
+            breaks,
+            columns=[
+                "channel",
+                "trade_no",
+                "biz_type",
+                "break_type",
+                "our_fen",
+                "their_fen",
+                "status",
+                "opened_on",
+                "closed_on",
+            ],
+        ),
+        "rec_daily": pd.DataFrame(
+            daily, columns=["bill_date", "channel", "matched_cnt", "our_net_fen", "their_net_fen"]
+        ),
+    }

@@ -1,0 +1,28 @@
+-- Every boundary in the data is on a half hour, so the clock is counted in half-hour ticks.
+WITH known AS (
+    SELECT ticket_id, seq, event_at,
+        coalesce(changes::JSON ->> '$.status.to', changes::JSON ->> '$.status') AS status,
+        coalesce(changes::JSON ->> '$.desk.to', changes::JSON ->> '$.desk') AS desk,
+        coalesce(changes::JSON ->> '$.priority.to', changes::JSON ->> '$.priority') AS priority
+    FROM hd_audit WHERE event_at < TIMESTAMP '${as_of}'
+), tickets AS (
+    SELECT *, (SELECT max(valid_from) FROM hd_policy WHERE valid_from <= opened::DATE) AS valid_from
+    FROM (SELECT ticket_id, min(event_at) AS opened, arg_max(priority, seq) AS priority FROM known GROUP BY 1)
+), ticks AS (
+    SELECT ticket_id, valid_from, tick, arg_max(status, seq) AS status, arg_max(desk, seq) AS desk, arg_max(priority, seq) AS priority
+    FROM (SELECT ticket_id, valid_from, unnest(range(opened::TIMESTAMP, TIMESTAMP '${as_of}', INTERVAL 30 MINUTE)) AS tick FROM tickets)
+    JOIN known USING (ticket_id) WHERE event_at <= tick GROUP BY ALL
+), running AS (
+    SELECT ticket_id, list(tick ORDER BY tick) AS ticks
+    FROM (SELECT *, timezone(tz, timezone('UTC', tick)) AS wall FROM ticks JOIN hd_desk USING (desk)) t
+    JOIN hd_status USING (status) JOIN hd_policy USING (priority, valid_from)
+    LEFT JOIN hd_holiday x ON x.desk = t.desk AND x.day = wall::DATE
+    WHERE waiting_on = 'us' AND (cover = '24x7' OR CASE WHEN x.day IS NOT NULL
+        THEN wall::TIME >= x.opens::VARCHAR::TIME AND wall::TIME < x.closes::VARCHAR::TIME
+        ELSE EXISTS (SELECT 1 FROM hd_hours h WHERE h.desk = t.desk AND iso_weekday = isodow(wall)
+            AND wall::TIME >= h.opens::VARCHAR::TIME AND wall::TIME < h.closes::VARCHAR::TIME) END)
+    GROUP BY 1
+)
+SELECT ticket_id, coalesce(len(ticks), 0) * 30 AS used_minutes, (target_hours * 60)::INT AS target_minutes,
+    CASE WHEN used_minutes > target_minutes THEN ticks[target_minutes // 30] + INTERVAL 30 MINUTE END AS breached_at
+FROM tickets JOIN hd_policy USING (priority, valid_from) LEFT JOIN running USING (ticket_id)

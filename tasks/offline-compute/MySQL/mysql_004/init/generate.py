@@ -1,0 +1,60 @@
+from datetime import date, timedelta
+from decimal import Decimal
+
+import pandas as pd
+
+
+def generate(rng, params):
+    today = date.fromisoformat(params["plan_date"])
+
+    def day(offset):
+        return today + timedelta(days=int(offset))
+
+    names = [f"M{n}" for n in rng.permutation(900)[:84] + 100]
+    items, heads, lines, orders, stock = [], [], [], [], []
+    for i, name in enumerate(names):
+        level = i // 12
+        supply = "外购" if level == 6 or (level > 1 and i % 12 == 5) else "虚拟" if level and i % 6 == 2 else "自制"
+        items.append(
+            (
+                name,
+                supply,
+                "克" if i >= 78 else "个",
+                [None, 20, 0][i % 3],
+                [None, 50, 120, None][i % 4],
+                [None, 8, 25, 1, 12][i % 5],
+            )
+        )
+        if level < 6:
+            for state, offset in [("已发布", -200), ("已发布", -(i % 3) * 9), ("已发布", 3), ("评审中", -1)]:
+                base = int(rng.choice([1, 1, 3, 10]))
+                heads.append((len(heads) + 1, name, state, day(offset), base))
+                for n, child in enumerate([i + 12, *rng.integers(12 * level + 12, 84, 2)]):
+                    qty = Decimal(int(rng.integers(1, 2 * base + 1)))
+                    amount = (qty / 200, "千克") if child >= 78 else (qty, "个")
+                    lines.append((len(heads), n + 1, names[child], *amount, [None, "2.5", "10.0"][rng.integers(3)]))
+        if level == 0 or i % 7 == 0:
+            for offset, shipped, state in [
+                (-3, 5, "部分发货"),
+                (14, None, "已确认"),
+                (15, 0, "已确认"),
+                (2, 70, "部分发货"),
+                (4, 0, "取消"),
+                (5, 0, "草稿"),
+            ]:
+                orders.append((len(orders) + 1, name, day(offset), int(rng.integers(20, 60)), shipped, state))
+        for location, offsets in [("深圳-良品", (-7, 0, 1)), ("深圳-待检", (-7, 0, 1)), ("成都-良品", (-9, -2))]:
+            stock += [(day(o), location, name, int(rng.integers(1, 25 + 90 * level))) for o in offsets if (i + o) % 4]
+    orders.append((len(orders) + 1, names[65], day(7), 5000, 0, "已确认"))  # spares of a bought item with an old BOM
+    locations = [("深圳-良品", "深圳", "Y"), ("深圳-待检", "深圳", "N"), ("成都-良品", "成都", "Y")]
+    return {
+        "md_item": pd.DataFrame(
+            items, columns=["item_id", "supply_type", "stock_uom", "safety_qty", "min_lot", "pack_multiple"]
+        ),
+        "md_uom": pd.DataFrame([("千克", "克", 1000)], columns=["from_uom", "to_uom", "factor"]),
+        "bom_head": pd.DataFrame(heads, columns=["bom_id", "item_id", "state", "valid_from", "base_qty"]),
+        "bom_line": pd.DataFrame(lines, columns=["bom_id", "line_no", "child_id", "qty", "uom", "scrap_pct"]),
+        "so_line": pd.DataFrame(orders, columns=["so_id", "item_id", "due_date", "ordered", "shipped", "state"]),
+        "wh_location": pd.DataFrame(locations, columns=["location", "warehouse", "nettable"]),
+        "wh_snapshot": pd.DataFrame(stock, columns=["snap_date", "location", "item_id", "qty"]),
+    }

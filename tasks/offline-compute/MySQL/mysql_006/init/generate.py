@@ -1,0 +1,57 @@
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+
+def generate(rng, params):
+    start = datetime(2024, 5, 1)
+    posts = [(p, p - 8 if 8 < p <= 24 else None, "下架" if p in (3, 10) else "正常") for p in range(1, 29)]
+    authors = [f"o{n:02}{letter}" for n in range(20) for letter in "xX"]
+    states = [(a, start, "封禁") for a in authors[::7]] + [
+        (a, start + timedelta(days=2), "正常") for a in authors[::14]
+    ]
+    comments, logs = [], []
+    ids = iter((rng.permutation(4000) + 1).tolist())
+
+    def review(comment, action, hour, undoes=None):
+        logs.append((len(logs) + 1, comment, action, start + timedelta(days=20, hours=hour), undoes))
+
+    for post in range(1, 27):
+        for thread in range(3 + 16 // post):
+            chain, at = [], start + timedelta(hours=int(rng.integers(200)))
+            for n in range(int(rng.integers(4, 9))):
+                comment = next(ids)
+                parent = chain[-1 if n < 4 else rng.integers(n)] if chain else 9000 + post if thread == 1 else None
+                at += timedelta(minutes=int(rng.integers(1, 50)))
+                gone = (
+                    at + timedelta(hours=1)
+                    if thread == 0 and n < 2
+                    else datetime(1970, 1, 1)
+                    if comment % 3 == 0
+                    else None
+                )
+                comments.append((comment, post, parent, authors[rng.integers(40)], at, gone))
+                chain.append(comment)
+                case = len(comments) % 24
+                if case < 5:
+                    review(comment, ["引战", "广告"][len(logs) % 2], 2)
+                if case == 1:
+                    review(comment, "撤销", 3, undoes=len(logs))
+                elif case == 2:
+                    review(comment, "抽检", 4)
+                elif case == 3:
+                    review(comment, "通过", 1 + len(comments) // 24 % 2)
+                elif case == 4:
+                    review(comment, "通过", 5)
+                    review(comment, "撤销", 6, undoes=len(logs))
+    actions = [("通过", "正常"), ("广告", "本条隐藏"), ("引战", "整楼移除"), ("抽检", None), ("撤销", None)]
+    return {
+        "post": pd.DataFrame(posts, columns=["post_id", "merged_into", "state"]),
+        "cmt_comment": pd.DataFrame(
+            comments, columns=["comment_id", "post_id", "parent_id", "author", "created_at", "deleted_at"]
+        ),
+        "cmt_action": pd.DataFrame(actions, columns=["action", "effect"]),
+        "cmt_review_log": pd.DataFrame(logs, columns=["log_id", "comment_id", "action", "acted_at", "undoes_log_id"]),
+        "user_state_log": pd.DataFrame(states, columns=["author", "changed_at", "state"]),
+        "cmt_like": pd.DataFrame([(c[0], c[0] % 9) for c in comments[::5]], columns=["comment_id", "likes"]),
+    }

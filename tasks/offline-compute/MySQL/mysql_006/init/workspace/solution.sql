@@ -1,0 +1,42 @@
+DELETE FROM cmt_display;
+INSERT INTO cmt_display
+WITH RECURSIVE home AS (
+    SELECT post_id, post_id AS final_id FROM post WHERE merged_into IS NULL AND state <> '下架'
+    UNION ALL SELECT p.post_id, p.merged_into FROM home h JOIN post p ON p.merged_into = h.post_id
+), verdict AS (
+    SELECT comment_id, effect, ROW_NUMBER() OVER (PARTITION BY comment_id ORDER BY acted_at DESC, log_id DESC) AS n
+    FROM cmt_review_log l JOIN cmt_action USING (action)
+    WHERE NOT EXISTS (SELECT 1 FROM cmt_review_log u WHERE u.undoes_log_id = l.log_id)
+), account AS (
+    SELECT author COLLATE utf8mb4_bin AS author, state,
+        ROW_NUMBER() OVER (PARTITION BY author COLLATE utf8mb4_bin ORDER BY changed_at DESC) AS n
+    FROM user_state_log
+), kept AS (
+    SELECT c.comment_id, c.parent_id, c.created_at, h.final_id,
+        (c.deleted_at IS NULL OR c.deleted_at = '1970-01-01')
+            AND NOT (v.effect <=> '本条隐藏') AND NOT (a.state <=> '封禁') AS visible
+    FROM cmt_comment c JOIN home h USING (post_id)
+    LEFT JOIN verdict v ON v.comment_id = c.comment_id AND v.n = 1
+    LEFT JOIN account a ON a.author = c.author AND a.n = 1
+    WHERE NOT (v.effect <=> '整楼移除')
+), tree AS (
+    SELECT comment_id, parent_id, final_id, visible, comment_id AS top_id, created_at AS top_at
+    FROM kept k WHERE NOT EXISTS (SELECT 1 FROM kept p WHERE p.comment_id = k.parent_id)
+    UNION ALL
+    SELECT k.comment_id, k.parent_id, t.final_id, k.visible, t.top_id, t.top_at
+    FROM tree t JOIN kept k ON k.parent_id = t.comment_id
+), above AS (
+    SELECT parent_id AS comment_id FROM tree WHERE visible
+    UNION SELECT t.parent_id FROM above a JOIN tree t USING (comment_id)
+)
+SELECT comment_id, final_id, IF(visible, 'NORMAL', 'PLACEHOLDER'),
+    DENSE_RANK() OVER (PARTITION BY final_id ORDER BY top_at, top_id), COALESCE(replies, 0)
+FROM tree LEFT JOIN (SELECT comment_id, COUNT(*) AS replies FROM above GROUP BY comment_id) r USING (comment_id)
+WHERE visible OR replies > 0;
+
+DELETE FROM post_comment_stat;
+INSERT INTO post_comment_stat
+SELECT p.post_id, COUNT(c.comment_id), COUNT(DISTINCT c.author)
+FROM post p LEFT JOIN cmt_display d ON d.post_id = p.post_id AND d.display = 'NORMAL'
+LEFT JOIN cmt_comment c ON c.comment_id = d.comment_id
+WHERE p.merged_into IS NULL AND p.state <> '下架' GROUP BY p.post_id;

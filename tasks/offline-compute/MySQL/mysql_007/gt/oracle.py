@@ -1,0 +1,40 @@
+from collections import defaultdict
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+MINUTE = timedelta(minutes=1)
+
+
+def expected(inputs, params):
+    midnight = datetime.fromisoformat(params["run_date"])
+    probes = inputs["mon_probe"].merge(inputs["mon_region"]).merge(inputs["mon_result"]).merge(inputs["mon_service"])
+    views = defaultdict(dict)
+    for p in probes[(probes.votes == 1) & (probes.meaning != "inconclusive")].sort_values("probed_at").itertuples():
+        taken = p.probed_at.to_pydatetime() - p.clock_offset_min * MINUTE
+        slow = pd.notna(p.slow_ms) and p.latency > p.slow_ms * (1000 if p.latency_unit == "us" else 1)
+        first = taken.replace(second=0) + MINUTE * bool(taken.second)
+        for n in range(10):
+            views[p.service, first + n * MINUTE][p.region] = p.meaning == "failure" or slow
+    windows = inputs["chg_window"].sort_values("revision").drop_duplicates("change_id", keep="last")
+    windows = list(windows[windows.state == "approved"].itertuples())
+    host = {s.service: s.runs_on for s in inputs["mon_service"].itertuples()}
+    rows = []
+    for service in host:
+        stack = [service]
+        while pd.notna(host[stack[-1]]):
+            stack.append(host[stack[-1]])
+        outages = sorted(r for r in inputs["mon_outage"].values.tolist() if r[0] == service)
+        for minute in (midnight + n * MINUTE for n in range(1440)):
+            seen = list(views[service, minute].values())
+            if sum(seen) >= 2 and sum(seen) > len(seen) / 2:
+                if not outages or minute - outages[-1][2] >= 15 * MINUTE:
+                    outages.append([service, minute, None, 0, 0])
+                excused = any(w.service in stack and w.starts_at <= minute < w.ends_at for w in windows)
+                outages[-1][2:] = minute + MINUTE, outages[-1][3] + 1, outages[-1][4] + (not excused)
+        rows += outages
+    return {
+        "mon_outage": pd.DataFrame(
+            rows, columns=["service", "started_at", "ended_at", "down_minutes", "billable_minutes"]
+        )
+    }
