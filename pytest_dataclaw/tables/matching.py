@@ -89,7 +89,7 @@ class Matching:
         db.execute(f"CREATE OR REPLACE TEMP TABLE cells AS {self._cells([side.rows for side in self.sides])}")
         if noise:
             self._measure()
-        if pair(db, "cells", self.columns, "pairs", reserve and self._cells([reserve, reserve])):
+        if pair(db, "cells", self.columns, "pairs", reserve and self._cells([reserve])):
             db.execute(
                 "DELETE FROM cells WHERE (side, id) IN (SELECT 0, e FROM pairs UNION ALL SELECT 1, a FROM pairs)"
             )

@@ -23,8 +23,8 @@ def agree(columns: Sequence[Column]) -> str:
 def pair(db: Session, cells: str, columns: Sequence[Column], pairs: str, reserve: str | None = None) -> int:
     """Create the table `pairs` (e, a) of ids from the table `cells` (side, id, ...). Returns how many rows are left.
 
-    `reserve` is a query for more cells, set aside as identical on both sides. Those that a chain may run through are
-    added to `cells` and to `pairs`.
+    `reserve` is a query for more expected cells, set aside because the actual side has the same. Those that a chain
+    may run through are added to `cells` and to `pairs`.
     """
     group = f"hash({', '.join(part for column in columns for part in column.exact_parts) or 0})"
     inexact = [column for column in columns if column.inexact]
@@ -46,7 +46,8 @@ def pair(db: Session, cells: str, columns: Sequence[Column], pairs: str, reserve
         return left
     if reserve:
         db.execute(f"CREATE OR REPLACE TEMP TABLE recalled AS FROM ({reserve}) WHERE {group} IN (FROM contested)")
-        db.execute(f"INSERT INTO {cells} FROM recalled; INSERT INTO {pairs} SELECT id, id FROM recalled WHERE side = 0")
+        db.execute(f"INSERT INTO {cells} FROM recalled UNION ALL SELECT * REPLACE (1 AS side) FROM recalled")
+        db.execute(f"INSERT INTO {pairs} SELECT id, id FROM recalled")
     db.execute(
         f"""CREATE OR REPLACE TEMP TABLE blocks AS FROM ({grouped})
             WHERE g IN (SELECT g FROM ({grouped}) WHERE g IN (FROM contested) GROUP BY g HAVING count(*) > 2)"""
