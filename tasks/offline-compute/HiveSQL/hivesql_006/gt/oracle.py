@@ -1,0 +1,48 @@
+"""Walks forward from every view."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+STEPS = {"浏览": 1, "加购": 2, "下单": 3, "支付": 4}
+
+
+def expected(inputs, params):
+    steps = {c.event_code: STEPS.get(c.step_name) for c in inputs["dim.event_code"].itertuples() if c.status != "停用"}
+    binds = defaultdict(list)
+    for bind in inputs["dim.device_bind"].fillna({"unbind_time": "9999"}).itertuples():
+        binds[bind.device_id].append(bind)
+    trails = defaultdict(list)
+    for event in inputs["dwd.mall_event_di"].itertuples():
+        users = [event.user_id]
+        if pd.isna(event.user_id):
+            users = [b.user_id for b in binds[event.device_id] if b.bind_time <= event.event_time < b.unbind_time]
+        if users and steps.get(event.event_code):
+            for sku in (event.props.get("sku_id") or event.props["sku_ids"]).split(","):
+                when, channel = datetime.fromisoformat(event.event_time), event.props.get("channel") or "自然流量"
+                trails[int(users[0]), int(sku)].append((when, steps[event.event_code], channel))
+    attempts = defaultdict(list)
+    for (user, sku), trail in trails.items():
+        for start, first, channel in trail:
+            if first == 1 and str(start.date()) == params["bizdate"]:
+                depth, last = 1, start
+                for when, step, _ in sorted(trail):
+                    if step == depth + 1 and last < when <= start + timedelta(hours=2):
+                        depth, last = step, when
+                attempts[user].append((user, sku, str(start), channel, depth))
+    best = pd.DataFrame(
+        [min(tried, key=lambda a: (-a[4], a[2], a[1])) for tried in attempts.values()],
+        columns=["user_id", "sku_id", "view_time", "channel", "depth"],
+    )
+    funnel = []
+    for channel, users in best.groupby("channel"):
+        previous = 0
+        for step in range(1, 5):
+            count = int((users["depth"] >= step).sum())
+            funnel.append((channel, step, count, round(count / previous, 4) if previous else None))
+            previous = count
+    return {
+        "dws.user_funnel_best": best,
+        "ads.channel_funnel": pd.DataFrame(funnel, columns=["channel", "step_no", "user_cnt", "step_rate"]),
+    }

@@ -1,0 +1,35 @@
+CREATE TABLE dwd.mall_event_di (
+  user_id BIGINT COMMENT '未登录为 NULL',
+  device_id STRING,
+  event_code STRING,
+  event_time STRING,
+  props MAP<STRING,STRING> COMMENT '事件属性'
+) PARTITIONED BY (dt STRING COMMENT '事件发生日') STORED AS PARQUET;
+
+CREATE TABLE dim.event_code (
+  event_code STRING,
+  step_name STRING,
+  status STRING
+) STORED AS PARQUET;
+
+CREATE TABLE dim.device_bind (
+  device_id STRING,
+  user_id BIGINT,
+  bind_time STRING COMMENT '含',
+  unbind_time STRING COMMENT '不含；仍在绑定为 NULL'
+) STORED AS PARQUET;
+
+CREATE TABLE dws.user_funnel_best (
+  user_id BIGINT,
+  sku_id BIGINT,
+  view_time STRING COMMENT '起点浏览的 event_time',
+  channel STRING,
+  depth INT
+) STORED AS PARQUET;
+
+CREATE TABLE ads.channel_funnel (
+  channel STRING,
+  step_no INT COMMENT '1 到 4',
+  user_cnt BIGINT,
+  step_rate DECIMAL(6,4)
+) STORED AS PARQUET;

@@ -1,0 +1,53 @@
+"""Four layers of tables, jobs whose lineage changes from run to run, and labels on every layer."""
+
+import json
+
+import pandas as pd
+
+LAYERS = ["ods", "dwd", "dws", "ads"]
+SUBJECTS = ["customer", "payment", "shipment", "ticket", "employee", "device", "loan", "visit", "claim", "review"]
+COLUMNS = ["account", "address", "amount", "birthday", "contact", "email", "note", "region"]
+TRANSFORMS = [("identity", 0), ("mask", 1), ("sha256", 2), ("count", 4)]
+
+
+def generate(rng, params):
+    def source(depth):
+        layer = depth - 1 if rng.random() < 0.8 else int(rng.integers(depth))
+        name = f"{LAYERS[layer]}.{rng.choice(SUBJECTS)}.{'fax' if rng.random() < 0.06 else rng.choice(COLUMNS)}"
+        found = {"column": name.upper() if rng.random() < 0.2 else name}
+        if rng.random() < 0.25:
+            return found | {"usage": str(rng.choice(["filter", "join"]))}
+        transform = rng.choice(["identity", "concat", "mask", "sha256", "count"], p=[0.5, 0.15, 0.15, 0.12, 0.08])
+        return found | {"usage": "value", "transform": str(transform)}
+
+    catalog, runs, labels = [], [], []
+    for depth, layer in enumerate(LAYERS):
+        for n, subject in enumerate(SUBJECTS):
+            table = f"{layer}.{subject}"
+            catalog += [(table, column) for column in COLUMNS]
+            for job in ["load", "patch"][: 1 + (n % 4 == 0)] if depth else []:
+                for state in [["success"], ["success", "success"], ["success", "failed"]][n % 3]:
+                    written = [column for column in COLUMNS if rng.random() < (0.9 if job == "load" else 0.4)]
+                    outputs = [
+                        {"column": column, "sources": [source(depth) for _ in range(int(rng.integers(1, 4)))]}
+                        for column in written
+                    ]
+                    lineage = {"table": table.upper() if n == 7 else table, "outputs": outputs}
+                    runs.append((f"{job}_{layer}_{subject}", 4100 + len(runs), state, json.dumps(lineage)))
+            for column in [*COLUMNS, "fax"]:
+                if rng.random() < (0.18 if depth else 0.6):
+                    for month in range(1, int(rng.integers(2, 4))):
+                        kind, level = str(rng.choice(["pin", "floor"])), int(rng.integers(0 if depth else 1, 5))
+                        state = "approved" if rng.random() < 0.8 else str(rng.choice(["pending", "rejected"]))
+                        labels.append(
+                            (table, column, kind, level, state, f"2024-0{month}-{rng.integers(10, 28)} 09:00:00")
+                        )
+    return {
+        "dim.column_catalog": pd.DataFrame(catalog, columns=["table_name", "column_name"]),
+        "ods.job_run_lineage": pd.DataFrame(runs, columns=["job_name", "run_id", "state", "lineage"]),
+        "dim.transform": pd.DataFrame(TRANSFORMS, columns=["transform_name", "reduction"]),
+        "dim.steward_label": pd.DataFrame(
+            labels, columns=["table_name", "column_name", "kind", "level", "review_state", "labelled_at"]
+        ),
+        "dim.db_clearance": pd.DataFrame({"db_name": LAYERS, "max_level": [4, 3, 3, 2]}),
+    }

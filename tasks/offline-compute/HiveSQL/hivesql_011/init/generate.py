@@ -1,0 +1,58 @@
+"""Orders at each stage of fulfilment, and what arrives for them on the business date."""
+
+import json
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+OPEN = "9999-12-31"
+CREATED, PAID, SHIPPED, CANCELLED = "created", "payment", "shipment", "cancellation"
+# The stage that the table holds, the parcel count, and the day's events as (type, hour, detail).
+STORIES = [
+    (None, 1, [(CREATED, 2, None), (PAID, 3, "declined"), (PAID, 4, "ok")]),
+    (None, 2, [(CREATED, 5, None), (CREATED, 5, None), (CANCELLED, 6, None), (CANCELLED, 8, None)]),
+    (None, 1, [(CREATED, 1, None), (PAID, 2, "ok"), (SHIPPED, 8, "P1"), ("delivery", 19, "P1")]),
+    (None, 1, [(PAID, 7, "ok")]),
+    ("created", 1, []),
+    ("created", 2, [(PAID, 9, "declined")]),
+    ("paid", 2, [(SHIPPED, 9, "P2"), (SHIPPED, 12, "P1"), (CANCELLED, 10, None)]),
+    ("paid", 1, [(CANCELLED, 7, None), (SHIPPED, 9, "P1"), ("delivery", 20, "P1")]),
+    ("paid", 1, [(PAID, -70, "ok"), (SHIPPED, 11, "P1"), (CANCELLED, 11, None)]),
+    ("shipped", 1, [(CANCELLED, -55, None)]),
+    ("shipped", 2, [("delivery", 10, "P1"), ("delivery", 14, "P1"), (CANCELLED, 15, None)]),
+    ("partial", 2, [("delivery", 13, "P2"), ("delivery", 16, "P1")]),
+    ("partial", 2, [("delivery", 9, "P1")]),
+    ("partial", 2, [("delivery", -30, "P2"), (SHIPPED, -52, "P2")]),
+    ("partial", 3, [("delivery", -28, "P1"), ("delivery", 12, "P3")]),
+    ("completed", 1, [(CANCELLED, -58, None), ("delivery", -40, "P1")]),
+    ("completed", 1, [(CREATED, -80, None)]),
+]
+STAGES = ["created", "paid", "shipped", "partial", "completed"]
+
+
+def generate(rng, params):
+    day = datetime.fromisoformat(params["bizdate"])
+    orders, events = [], []
+    for n in range(510):
+        stage, parcels, story = STORIES[n % 17 if n < 340 else int(rng.choice([0, 0, 2, 4, 11, 15]))]
+        order, amount = 410000 + n, f"{rng.lognormal(4, 0.8):.2f}"
+        base = day + timedelta(seconds=int(rng.integers(3600)))
+        at = {hour: str(base + timedelta(hours=hour)) for hour in range(-80, 24) if stage or hour > 0}
+        if stage:
+            reached, done = STAGES.index(stage), stage == "completed"
+            times = [at[hour] if reached >= step else None for step, hour in enumerate([-80, -60, -50])]
+            delivered = {"P1": at[-20]} if reached >= 3 else None
+            status = "shipped" if stage == "partial" else stage
+            closing = (at[-20], at[-20][:10]) if done else (None, OPEN)
+            orders.append((order, amount, parcels, status, *times, delivered, *closing))
+        for kind, hour, detail in story:
+            fields = {CREATED: {"amount": amount, "parcel_cnt": parcels}, PAID: {"result": detail}, CANCELLED: {}}
+            events.append((order, kind, at[hour], json.dumps(fields.get(kind, {"parcel": detail})), str(day.date())))
+        if n % 17 == 4:
+            tomorrow = base + timedelta(hours=25)
+            events.append((order, PAID, str(tomorrow), '{"result": "ok"}', str(tomorrow.date())))
+    columns = "order_id amount parcel_cnt status created_at paid_at shipped_at delivered closed_at dt"
+    return {
+        "ods.order_event_di": pd.DataFrame(events, columns=["order_id", "event_type", "event_time", "detail", "dt"]),
+        "dwd.order_fulfilment_acc": pd.DataFrame(orders, columns=columns.split()),
+    }

@@ -1,0 +1,47 @@
+"""Allocates with exact fractions."""
+
+from collections import Counter
+from fractions import Fraction
+
+import pandas as pd
+
+
+def split(cents, weights):
+    exact = {team: Fraction(abs(cents) * weight, sum(weights.values())) for team, weight in weights.items()}
+    shares = {team: int(share) for team, share in exact.items()}
+    losers = sorted(exact, key=lambda team: (shares[team] - exact[team], team))
+    for team in losers[: abs(cents) - sum(shares.values())]:
+        shares[team] += 1
+    return {team: share if cents >= 0 else -share for team, share in shares.items()}
+
+
+def expected(inputs, params):
+    teams = list(inputs["dim.team"].itertuples())
+    current = {name: team.team for team in teams for name in [team.team, *team.former_names]}
+    default = {account: team.team for team in teams for account in team.default_for_accounts}
+    drivers = {row.pool: row.driver_metric for row in inputs["dim.cost_pool"].itertuples()}
+    bill = inputs["ods.cloud_bill_line"]
+    bill = bill[bill["bill_month"] == params["month"]]
+    direct, pools = Counter(), Counter()
+    for line in bill[bill["export_no"] == bill.groupby("account_id")["export_no"].transform("max")].itertuples():
+        tags = {key.strip().lower(): value.strip().lower() for key, value in (line.tags or {}).items()}
+        if tags.get("shared") in drivers:
+            pools[tags["shared"]] += int(line.cost_cents)
+        elif owner := current.get(tags.get("team")) or default.get(line.account_id):
+            direct[owner] += int(line.cost_cents)
+        else:
+            pools["untagged"] += int(line.cost_cents)
+    allocated, shared = [], Counter()
+    for pool, cents in pools.items():
+        used = Counter()
+        for row in inputs["dws.team_usage"].itertuples():
+            if row.metric == drivers[pool] and row.usage_date.startswith(params["month"]):
+                used[current[row.team]] += int(row.quantity)
+        for team, share in split(cents, +used or +direct).items():
+            allocated.append((pool, team, share))
+            shared[team] += share
+    totals = [(t.team, direct[t.team], shared[t.team], direct[t.team] + shared[t.team]) for t in teams]
+    return {
+        "dws.shared_cost_allocation": pd.DataFrame(allocated, columns=["pool", "team", "allocated_cents"]),
+        "ads.team_chargeback": pd.DataFrame(totals, columns=["team", "direct_cents", "shared_cents", "total_cents"]),
+    }

@@ -1,0 +1,50 @@
+WITH acquisition AS (
+  SELECT player_id, campaign, installed_at, substr(installed_at, 1, 10) AS cohort_date,
+         lead(installed_at, 1, '9999') OVER (PARTITION BY player_id ORDER BY installed_at) AS replaced_at
+  FROM (
+    SELECT *, datediff(installed_at, lag(installed_at) OVER (PARTITION BY player_id ORDER BY installed_at)) AS gap
+    FROM dwd.game_install
+  ) i
+  WHERE gap IS NULL OR gap >= 7
+), purchase AS (
+  SELECT a.campaign, a.cohort_date, p.purchased_at, p.refunded_at,
+         p.price_cents - p.price_cents * s.fee_bps DIV 10000 AS kept
+  FROM dwd.game_purchase p
+  JOIN dim.app_store s ON s.store = p.store
+  JOIN acquisition a ON a.player_id = p.player_id AND p.purchased_at >= a.installed_at AND p.purchased_at < a.replaced_at
+  WHERE p.environment <> 'sandbox'
+), entry AS (
+  SELECT campaign, cohort_date, 0 AS booked_age, 1 AS players, 0 AS spend, 0 AS revenue FROM acquisition
+  UNION ALL
+  SELECT campaign, spend_date, 0, 0, max_by(spend_cents, reported_at), 0
+  FROM ods.network_spend_report
+  WHERE substr(reported_at, 1, 10) <= '${bizdate}'
+  GROUP BY campaign, spend_date, country
+  UNION ALL
+  SELECT campaign, cohort_date, datediff(booked_at, cohort_date), 0, 0, cents
+  FROM purchase
+  LATERAL VIEW stack(2, purchased_at, kept, refunded_at, -kept) b AS booked_at, cents
+  WHERE booked_at IS NOT NULL
+)
+INSERT OVERWRITE TABLE dws.cohort_return_curve
+SELECT campaign, cohort_date, age, sum(players), sum(spend), sum(revenue), round(sum(revenue) / nullif(sum(spend), 0), 4)
+FROM entry
+LATERAL VIEW explode(sequence(0, 9)) ages AS age
+WHERE campaign IS NOT NULL AND datediff('${bizdate}', cohort_date) BETWEEN age AND 9 AND booked_age <= age
+GROUP BY campaign, cohort_date, age
+HAVING sum(players) > 0 OR sum(spend) > 0;
+
+WITH cohort AS (
+  SELECT campaign,
+         max(if(age = 3, revenue_cents, NULL)) AS d3_revenue,
+         max(if(age = 3, spend_cents, NULL)) AS d3_spend,
+         max(spend_cents) > 0 AND max_by(revenue_cents, age) >= max(spend_cents) AS paid_back,
+         max(if(revenue_cents < spend_cents, age + 1, 0)) AS payback_age
+  FROM dws.cohort_return_curve
+  GROUP BY campaign, cohort_date
+)
+INSERT OVERWRITE TABLE ads.campaign_payback
+SELECT campaign, round(sum(d3_revenue) / nullif(sum(d3_spend), 0), 4), count_if(paid_back),
+       max(if(paid_back, payback_age, NULL))
+FROM cohort
+GROUP BY campaign;

@@ -1,0 +1,48 @@
+"""Players who reinstall, buy and get refunds, and spend that is restated before and after the business date."""
+
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+CAMPAIGNS = ["video-broad", "video-lookalike", "search-brand", "playable", "influencer", None]
+STORES = [("apple", 3000), ("google", 1500), ("web", 290)]
+
+
+def generate(rng, params):
+    today = datetime.fromisoformat(params["bizdate"])
+
+    def at(days):
+        return str(today + timedelta(seconds=int(days * 86400)))
+
+    installs, purchases, spend = [], [], []
+    for player in range(560):
+        last = rng.uniform(-11, 2)
+        for back in [[0], [0], [0], [3, 0], [7, 0], [10, 5, 0], [20, 0]][player % 7]:
+            campaign = CAMPAIGNS[int(rng.choice(6, p=[0.35, 0.2, 0.13, 0.1, 0.02, 0.2]))]
+            installs.append((player, campaign, at(last - back + (rng.uniform(-0.5, 0.5) if back == 7 else 0))))
+            for _ in range(int(rng.choice(4, p=[0.5, 0.25, 0.15, 0.1]))):
+                bought, n = last - back + 0.01 + rng.exponential(2.5), len(purchases)
+                price = int(rng.choice([99, 499, 999, 4999], p=[0.4, 0.35, 0.2, 0.05]))
+                refunded = at(bought + rng.uniform(0.2, 4)) if n % 8 == 0 else None
+                environment = "sandbox" if n % 19 == 0 else "production"
+                purchases.append((n, player, STORES[player % 3][0], environment, price, at(bought), refunded))
+    for k, campaign in enumerate(CAMPAIGNS[:5]):
+        for offset in range(-11, 2):
+            for country in ["US", "DE"] if (k + offset) % 6 else []:
+                for delay in [0.9, 2.3][: 1 + (country == "US")]:
+                    cents = 0 if k == 4 and offset % 3 == 0 else int(rng.integers(500, 6000) / (1 + k))
+                    spend.append((campaign, at(offset)[:10], country, cents, at(offset + delay)))
+    # A cohort that pays back, falls below its spend after a refund, and pays back again.
+    installs.append((900, "podcast", at(-7.5)))
+    spend.append(("podcast", at(-8)[:10], "US", 3000, at(-7)))
+    purchases.append((9000, 900, "web", "production", 4999, at(-6.5), at(-4.5)))
+    purchases.append((9001, 900, "web", "production", 4999, at(-2.5), None))
+    columns = "purchase_id player_id store environment price_cents purchased_at refunded_at"
+    return {
+        "dwd.game_install": pd.DataFrame(installs, columns=["player_id", "campaign", "installed_at"]),
+        "dwd.game_purchase": pd.DataFrame(purchases, columns=columns.split()),
+        "dim.app_store": pd.DataFrame(STORES, columns=["store", "fee_bps"]),
+        "ods.network_spend_report": pd.DataFrame(
+            spend, columns=["campaign", "spend_date", "country", "spend_cents", "reported_at"]
+        ),
+    }

@@ -1,0 +1,12 @@
+- name: rows-counted-per-table
+  why: An export that reads two sensitive tables has its rows added twice.
+  find: if(nth = 1, row_cnt, 0)
+  replace: row_cnt
+- name: make-up-day-is-a-holiday
+  why: The calendar also lists weekend days that are worked.
+  find: c.day_type = '调休补班'
+  replace: "false"
+- name: utc-taken-as-local
+  why: The audit log is in UTC.
+  find: "'Asia/Shanghai'"
+  replace: "'UTC'"

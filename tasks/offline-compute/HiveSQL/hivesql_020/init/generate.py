@@ -1,0 +1,62 @@
+"""Daily takings of stores that open, close and change code, in this month and a year before."""
+
+from datetime import date, timedelta
+
+import pandas as pd
+
+CITIES = [
+    ("华东", "上海"),
+    ("华东", "杭州"),
+    ("华南", "深圳"),
+    ("华东", "上海"),
+    ("华南", "厦门"),
+    ("华北", "北京"),
+    ("华北", "天津"),
+]
+NEW_YEAR = {2023: date(2023, 1, 22), 2024: date(2024, 2, 10), 2025: date(2025, 1, 29)}
+
+
+def generate(rng, params):
+    today = date.fromisoformat(params["bizdate"])
+    first = today.replace(day=1)
+
+    def day(offset, origin=first):
+        return str(origin + timedelta(days=int(offset)))
+
+    aligned = [(day(k, NEW_YEAR[today.year]), day(k, NEW_YEAR[today.year - 1]), "春节") for k in range(-1, 8)]
+    aligned.append((day(6), day(5 - 364), "会员日"))
+    days = {day(k + shift) for k in range(-1, today.day + 1) for shift in (0, -364)} | {row[1] for row in aligned}
+    stores, closures, takings = [], [], []
+    for n in range(26):
+        opened = {5: -364 - 90 + 6, 11: -200}.get(n % 12, -int(rng.integers(700, 2000)))
+        starts = [opened, *{0: [-150, 7], 2: [-300]}.get(n % 4, [])]
+        codes = [f"{prefix}{n:03d}" for prefix in "SMK"[: len(starts)]]
+        for k, code in enumerate(codes):
+            place = CITIES[(n + (n % 8 == 2 and k == 0)) % 7]
+            stores.append((code, codes[k - 1] if k else None, *place, day(starts[k])))
+        if n % 3 == 0:
+            start = int(rng.integers(4, 7)) - (364 if n % 2 == 0 else 0)
+            closures += [
+                (codes[0], day(start), day(start + 3), "全天"),
+                (codes[-1], day(start + 2), day(start + 4), "全天"),
+            ]
+        elif n % 9 == 1:
+            closures += [(codes[-1], day(2), day(5), "夜间"), (codes[-1], day(13), None, "全天")]
+        size = rng.lognormal(8.3, 0.4)
+        for k, when in enumerate(sorted(days)):
+            if (n + k) % 17 == 0:
+                continue
+            ends = [day(start + 1) for start in starts[1:]] + ["9999"]
+            for code, start, end in zip(codes, starts, ends, strict=True):
+                for channel in ["堂食", "外卖", "团购"][: 3 if k % 5 == 0 else 2] if day(start) <= when <= end else []:
+                    for version in range(1, 3 if rng.random() < 0.08 else 2):
+                        returned = f"{rng.uniform(10, 200):.2f}" if rng.random() < 0.3 else None
+                        takings.append((code, when, channel, version, f"{size * rng.uniform(0.5, 1.5):.2f}", returned))
+    return {
+        "ods.store_daily_close": pd.DataFrame(
+            takings, columns=["store_code", "sale_date", "channel", "version", "sale_amt", "return_amt"]
+        ),
+        "dim.store": pd.DataFrame(stores, columns=["store_code", "prev_code", "region", "city", "open_date"]),
+        "dim.store_closure": pd.DataFrame(closures, columns=["store_code", "from_date", "to_date", "scope"]),
+        "dim.holiday_align": pd.DataFrame(aligned, columns=["cur_date", "compare_date", "remark"]),
+    }

@@ -1,0 +1,48 @@
+CREATE TABLE ods.store_daily_close (
+  store_code STRING,
+  sale_date STRING,
+  channel STRING,
+  version INT,
+  sale_amt DECIMAL(12,2) COMMENT '销售额',
+  return_amt DECIMAL(12,2) COMMENT '退货额，没有退货为 NULL'
+) COMMENT '门店日结单' STORED AS ORC;
+
+CREATE TABLE dim.store (
+  store_code STRING,
+  prev_code STRING,
+  region STRING COMMENT '大区',
+  city STRING,
+  open_date STRING COMMENT '该编码的启用日期'
+) STORED AS ORC;
+
+CREATE TABLE dim.store_closure (
+  store_code STRING,
+  from_date STRING COMMENT '含',
+  to_date STRING COMMENT '含；尚未恢复为 NULL',
+  scope STRING COMMENT '停业时段'
+) STORED AS ORC;
+
+CREATE TABLE dim.holiday_align (
+  cur_date STRING,
+  compare_date STRING,
+  remark STRING
+) STORED AS ORC;
+
+CREATE TABLE dws.store_comparable_sales (
+  store_code STRING,
+  region STRING,
+  city STRING,
+  day_cnt BIGINT,
+  cur_amt DECIMAL(16,2),
+  compare_amt DECIMAL(16,2)
+) STORED AS ORC;
+
+CREATE TABLE ads.same_store_growth (
+  region STRING,
+  city STRING,
+  store_cnt BIGINT,
+  growing_cnt BIGINT,
+  cur_amt DECIMAL(16,2),
+  compare_amt DECIMAL(16,2),
+  growth_rate DECIMAL(10,4)
+) STORED AS ORC;

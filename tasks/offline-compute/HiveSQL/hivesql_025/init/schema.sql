@@ -1,0 +1,30 @@
+CREATE TABLE dim.server_owner_zip (
+  server_id STRING,
+  team STRING,
+  valid_from STRING COMMENT 'First day of the period',
+  valid_to STRING COMMENT 'First day after the period; 9999-12-31 if it has no end'
+) PARTITIONED BY (version_dt STRING) STORED AS ORC;
+
+CREATE TABLE ods.owner_ticket (
+  ticket_id BIGINT,
+  state STRING,
+  changed_at STRING,
+  server_id STRING,
+  team STRING,
+  first_day STRING,
+  last_day STRING
+) STORED AS ORC;
+
+CREATE TABLE dim.server (
+  server_id STRING,
+  model STRING,
+  daily_rent DECIMAL(8,2)
+) STORED AS ORC;
+
+CREATE TABLE ads.rent_adjustment (
+  team STRING,
+  bill_month STRING,
+  days_gained BIGINT,
+  days_lost BIGINT,
+  net_rent DECIMAL(12,2)
+) PARTITIONED BY (version_dt STRING) STORED AS ORC;

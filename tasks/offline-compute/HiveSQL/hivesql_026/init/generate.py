@@ -1,0 +1,63 @@
+"""Videos whose plays cross tiers, and a ledger that skips the months in which a creator was idle."""
+
+from datetime import date, timedelta
+
+import pandas as pd
+
+TIERS = [
+    ("通用", 0, 120),
+    ("通用", 50000, 85),
+    ("通用", 300000, 40),
+    ("知识", 0, 210),
+    ("知识", 100000, 130),
+    ("影视剪辑", 0, 0),
+    ("影视剪辑", 20000, 55),
+]
+CATEGORIES = ["知识", "美食", "影视剪辑", "游戏"]
+
+
+def generate(rng, params):
+    first = date.fromisoformat(params["month"] + "-01")
+    length = ((first + timedelta(days=32)).replace(day=1) - first).days
+
+    def day(offset):
+        return str(first + timedelta(days=int(offset)))
+
+    videos, plays, creators, ledger = [], [], [], []
+    for n in range(170):
+        author = n % 60 if n % 2 else int(rng.zipf(1.4)) % 60
+        partners = {str(100 + (author + 7 * k) % 75): int(rng.choice([15, 25, 33])) for k in range(1, n % 3 + 1)}
+        removal = {0: (9, "违规"), 1: (-12, "违规"), 2: (length + 1, "违规"), 3: (14, "作者删除")}.get(n % 14)
+        removed = (day(removal[0]), removal[1]) if removal else (None, None)
+        videos.append((n, 100 + author, CATEGORIES[n % 4], partners or None, *removed))
+        reach = rng.lognormal(8.8, 1.3)
+        for offset in [-50, -31, -13, -1, 0, 8, 13, length - 1, length][4 * (n % 5 == 0) :]:
+            if not removal or offset < removal[0]:
+                count = int(reach * rng.uniform(0.3, 2))
+                plays.append((n, day(offset), 1, count, count // 50))
+                if rng.random() < 0.12:
+                    plays.append((n, day(offset), 2, count, int(count * rng.uniform(0.2, 0.9))))
+    for n in range(96):
+        verified = {0: None, 1: f"{day(length - 1)} 21:30:00", 2: f"{day(length)} 00:00:00"}
+        creators.append((100 + n, f"创作者{n:02d}", verified.get(n % 7, f"{day(-300)} 12:00:00")))
+        balance = 0
+        for offset in [[-45, -15], [-45], [-15], []][n % 4]:
+            earned = int(rng.integers(500, 16000)) + 10000 * (n % 7 == 1)
+            clawback = int(rng.integers(9000, 30000)) if n % 10 == 5 else 0
+            due = balance + earned - clawback
+            paid = due // 100 * 100 if due >= 10000 and n % 7 > 2 else 0
+            ledger.append((100 + n, balance, earned, clawback, paid, due - paid, day(offset)[:7]))
+            balance = due - paid
+    ledger += [(100 + n, 0, 700, 0, 0, 700, params["month"]) for n in (4, 5, 95)]  # Left by a trial run.
+    columns = "creator_id opening_fen earned_fen clawback_fen paid_fen closing_fen month"
+    return {
+        "dws.video_play_1d": pd.DataFrame(
+            plays, columns=["video_id", "play_date", "batch_no", "play_cnt", "cheat_cnt"]
+        ),
+        "dim.video": pd.DataFrame(
+            videos, columns=["video_id", "author_id", "category", "partners", "removed_date", "removed_reason"]
+        ),
+        "dim.incentive_tier": pd.DataFrame(TIERS, columns=["category", "above_plays", "fen_per_1k"]),
+        "dim.creator": pd.DataFrame(creators, columns=["creator_id", "nickname", "verified_time"]),
+        "dws.creator_settlement_mi": pd.DataFrame(ledger, columns=columns.split()),
+    }
