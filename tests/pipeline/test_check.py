@@ -22,6 +22,7 @@ BREAKS = {
     "wrong_oracle": ("oracle-agrees", {"gt/oracle.sql": SELECT.replace("NOT void", "true")}),
     "impossible_rule": ("reference-solved", {"gt/grade.py": "def rule_no(result):\n  assert False"}),
     "already_done": ("nothing-scores-zero", {"init/z.sql": SOLUTION, "init/workspace/solution.sql": SOLUTION}),
+    "crashing_starter": ("supplied-pipeline-runs", {"init/workspace/solution.sql": "FROM nowhere"}),
     "stale_mutant": ("mutant-applies", mutant("HAVING", "WHERE")),
     "crashing_mutant": ("mutant-runs", mutant("NOT void", "nope")),
     "empty_mutant": ("mutant-gives-rows", mutant("NOT void", "false")),

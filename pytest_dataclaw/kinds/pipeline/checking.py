@@ -29,6 +29,9 @@ def check(task: PipelineTask, bench: Bench, reference: Record) -> list[Finding]:
         _not_empty(visible, hidden),
         _seeds_differ(task, bench, visible, hidden),
     ]
+    if entry := task.entry(task.workspace()):
+        problem = f"init/workspace/{entry} fails or builds no output, and a pipeline to repair must run"
+        findings.append(Finding.of("supplied-pipeline-runs", None if visible.supplied else problem))
     if not reference.solved:  # The other rules start from a reference that is right.
         return findings
     findings.append(_clock(worlds, bench, visible))
