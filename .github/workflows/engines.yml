@@ -18,7 +18,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        engine: [duckdb, pyspark, hivesql, mysql, prestosql, flinksql]
+        engine: [duckdb, pyspark, hivesql, mysql, prestosql, flinksql, postgres, mongodb, sqlite]
     env:
       ENGINE: ${{ matrix.engine }}
       DCE_CACHE: /home/runner/dce-cache

@@ -49,6 +49,8 @@ def parse(text: str) -> dict[str, Any]:
     for key, value in query.items():
         if key not in _KEYS or not isinstance(value, _KEYS[key]):
             raise QueryError(f"{key!r} is {'of the wrong type' if key in _KEYS else 'no key of a query'}: {FORM}")
+    if not all(isinstance(stage, dict) for stage in query.get("pipeline", ())):
+        raise QueryError("each stage of a pipeline is a JSON object")
     if "pipeline" in query and (beside := [key for key in _FIND if query.get(key) and key != "limit"]):
         raise QueryError(f"{beside[0]!r} cannot stand beside a pipeline: make it one of the stages")
     return query

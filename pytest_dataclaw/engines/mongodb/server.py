@@ -16,11 +16,13 @@ SYSTEM_DATABASES = ("admin", "config", "local")
 Account = Literal["root", "agent", "reader"]
 
 _ROLES: dict[Account, str] = {"root": "root", "agent": "readWriteAnyDatabase", "reader": "readAnyDatabase"}
+# The plan cache is off because a reader can list it, and would find an earlier trial's queries there.
 _OPTIONS = """
     --auth --bind_ip=127.0.0.1 --nounixsocket --quiet --wiredTigerCacheSizeGB=0.25
     --wiredTigerEngineConfigString=log=(prealloc=false,file_max=10MB)
     --setParameter=diagnosticDataCollectionEnabled=false --setParameter=ttlMonitorEnabled=false
     --setParameter=scramSHA256IterationCount=5000 --setParameter=indexBuildMinAvailableDiskSpaceMB=0
+    --setParameter=internalQueryDisablePlanCache=true
 """
 
 

@@ -41,16 +41,15 @@ def check(task: QuestionTask, bench: Bench, reference: Record | None) -> list[Fi
     too_few = len(queried) < min(2, len(task.databases))
     findings.append(Finding.of("databases-queried", f"the reference reads only {queried}" if too_few else None))
     if not (mutants := task.mutants()):
-        return [*findings, Finding("mutants-rejected", "unproven", "the task has no gt/mutants.yaml")]
-    problems = [f"{mutant.name}: {problem}" for mutant in mutants if (problem := _try(task, bench, truth, mutant))]
-    return [*findings, Finding.of("mutants-rejected", "\n".join(problems))]
+        return [*findings, Finding("mutant-rejected", "unproven", "there is no gt/mutants.yaml")]
+    return findings + [_try(task, bench, truth, mutant) for mutant in mutants]
 
 
-def _try(task: QuestionTask, bench: Bench, truth: Truth, mutant: Mutant) -> str | None:
+def _try(task: QuestionTask, bench: Bench, truth: Truth, mutant: Mutant) -> Finding:
     """A mutant must give an answer, and a wrong one."""
     source = read_text(task.reference)
-    if mutant.find not in source:
-        return f"{task.reference} does not contain {mutant.find!r}"
+    if (count := source.count(mutant.find)) != 1:
+        return Finding.of("mutant-applies", f"{mutant.name}: its find text occurs {count} times in the reference")
     script = reference_script(task, source.replace(mutant.find, mutant.replace))
     tools = stage(task, bench).tools
     with bench.runtime.start(Spec("agent")) as sandbox:
@@ -60,5 +59,8 @@ def _try(task: QuestionTask, bench: Bench, truth: Truth, mutant: Mutant) -> str 
         done = sandbox.run(["/bin/sh", "-ec", script.commands], env=env, timeout=task.timeout)
         toolbox.close()
     if (answer := given_answer(toolbox.calls)) is None:
-        return f"it gives no answer: {done.stderr.decode(errors='replace').strip()[-500:]}"
-    return "its answer is accepted" if truth.fault(answer) is None else None
+        error = done.stderr.decode(errors="replace").strip()[-500:]
+        return Finding.of("mutant-runs", f"{mutant.name}: it gives no answer: {error}")
+    if truth.fault(answer) is None:
+        return Finding.of("mutant-rejected", f"{mutant.name}: its answer is accepted")
+    return Finding("mutant-rejected", "held", mutant.name)
