@@ -1,5 +1,6 @@
 """Databases that are attached for reading, on each engine that can hold them."""
 
+import gzip
 import json
 
 import bson
@@ -182,3 +183,16 @@ def test_a_mistaken_mongodb_query_is_explained(engine):
     }.items():
         with pytest.raises(QueryError, match=message):
             engine.query_attached("shop", query, 300)
+
+
+@on("mongodb")
+def test_a_compressed_dump_keeps_its_views(engine, tmp_path):
+    view = {"options": {"viewOn": "t", "pipeline": [{"$match": {"_id": 2}}]}, "type": "view"}
+    files = {
+        "t.bson.gz": bson.encode({"_id": 1}) + bson.encode({"_id": 2}),
+        "v.metadata.json.gz": json.dumps(view).encode(),
+    }
+    engine.attach(
+        Database("zipped", write_files(tmp_path, {name: gzip.compress(data) for name, data in files.items()}))
+    )
+    assert ask(engine, '{"collection": "v"}', "zipped") == [{"_id": 2}]
