@@ -71,3 +71,10 @@ def test_order_counts_where_the_task_says_so():
 
 def test_a_failure_shows_the_differing_rows():
     assert "Missing row: value1='cafes'" in parse_truth("Food\nCafes").fault("Food\nBars")
+
+
+@pytest.mark.parametrize(
+    "saved", ["PA;1.204,5\r\nNY;3,7\r\n", "sep=,\nPA,1204.5,\nNY,3.7,\n,,\n", "PA\t1,204.5\nNY\t3.7"]
+)
+def test_a_truth_is_read_as_a_spreadsheet_saves_it(saved):
+    assert parse_truth(saved).fault('{"PA": 1204.5, "NY": 3.7}') is None

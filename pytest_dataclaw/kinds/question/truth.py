@@ -1,5 +1,6 @@
 """A question's ground truth, and the strict verdict: whether an answer is that and nothing else."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal
@@ -16,6 +17,8 @@ from pytest_dataclaw.tables.compare import compare
 from pytest_dataclaw.tables.text import read_text
 from pytest_dataclaw.tables.types import infer_types
 
+_SEP_LINE = re.compile(r"sep=.\s*$")
+_DECIMAL_COMMA = re.compile(r"-?\d+(?:[.\s]\d{3})*,\d+")
 _EXACT = Context(prec=250)
 
 
@@ -107,8 +110,15 @@ def read_truth(task: QuestionTask, seed: int) -> Truth:
 
 
 def parse_truth(text: str, ordered: bool = False) -> Truth | None:
-    lines = [line for line in text.splitlines(keepends=True) if line.strip()]
-    rows = csv_rows(lines, "\t" if all("\t" in line for line in lines) else ",")
+    lines = [line for line in text.splitlines(keepends=True) if line.strip() and not _SEP_LINE.match(line)]
+    delimiter = next((mark for mark in "\t;" if all(mark in line for line in lines)), ",")
+    rows = csv_rows(lines, delimiter)
+    if delimiter == ";":  # A spreadsheet writes these where the comma is the decimal mark.
+        rows = [
+            [re.sub(r"[.\s]", "", c).replace(",", ".") if _DECIMAL_COMMA.fullmatch(c) else c for c in r] for r in rows
+        ]
+    while rows and not any(row[-1].strip() for row in rows):
+        rows = [row[:-1] for row in rows]
     if len(set(map(len, rows))) > 1:  # A list, with commas in some of its items.
         rows = [[line.strip()] for line in lines]
     if not rows:
