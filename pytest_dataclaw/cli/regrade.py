@@ -70,6 +70,7 @@ def _regrade(folder: Path, settings: Settings, pool: EnginePool) -> Record:
     if (manifest := _by_id(settings.suites).get(old.task_id)) is None:
         raise TaskError(f"no readable task {old.task_id} is in {', '.join(map(str, settings.suites))}: pass --suite")
     task = load_task(manifest, settings)
+    pool.runtime.hidden.add(task.sources)
     pool.make_room(task.engines)
     grade = kind_named(task.kind).grade(task, from_files(files), Bench(settings, pool))
     return replace_record(folder, recording.graded(old.model_copy(update={"task_hash": task_hash(task)}), grade))

@@ -72,6 +72,9 @@ def read_experiment(config: pytest.Config) -> Experiment:
         causes = dict.fromkeys(problem["msg"] for problem in error.errors() if problem["loc"][0] == key)
         raise SetupError(f"--dce-{key.replace('_', '-')}={values[key]}: {', or '.join(causes)}") from None
 
+    if config.getoption("dce_agent_cmd") and not config.getoption("dce_agent") and options.agent == ["reference"]:
+        raise SetupError("--dce-agent-cmd needs --agent command, or the reference would run in its place")
+
     def base(key: str) -> Path:
         """Paths on the command line are relative to where pytest was started, the others to the root."""
         return config.invocation_params.dir if config.getoption(f"dce_{key}") else config.rootpath

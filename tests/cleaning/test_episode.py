@@ -1,11 +1,16 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pytest_dataclaw.errors import TaskError
+from pytest_dataclaw.kinds.base import Submission
+from pytest_dataclaw.kinds.cleaning import Cleaning
 from pytest_dataclaw.kinds.cleaning.episode import Episode
 from pytest_dataclaw.kinds.cleaning.sessions import Sessions
+from pytest_dataclaw.settings import Settings
 from tests.model_server import ModelServer, Say, Use
 from tests.support import TASKS, run_pytest
 
@@ -31,6 +36,15 @@ def test_the_reference_solves_all_five_through_claw(tmp_path):
     assert [(record.overall_score, record.solved, record.process_score) for record in run.records] == [
         (1, True, None)
     ] * 5
+
+
+def test_actions_are_not_graded_on_another_table_than_they_were_taken_on():
+    kind, task = Cleaning(), FIVE["task1_easy"]
+    same, other = (SimpleNamespace(settings=Settings(seed=seed)) for seed in (0, 1))
+    submission = Submission({}, [], facts=kind.stage(task, same).collect().facts)
+    assert kind.grade(task, submission, same).overall == 0
+    with pytest.raises(TaskError, match="other data"):
+        kind.grade(task, submission, other)
 
 
 def test_the_api_agent_plays_an_episode(tmp_path):

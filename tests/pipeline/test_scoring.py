@@ -50,6 +50,10 @@ INSERTS = {
     "init/rows.sql": "INSERT INTO shops VALUES (1, 'a'), (2, 'b'); INSERT INTO sales VALUES "
     + ",".join(f"({n}, {n % 2 + 1}, {n * 3}, false)" for n in range(20)),
 }
+STAMPED = {"init/schema.sql": "CREATE TABLE shops (shop INT, name TEXT, loaded TIMESTAMP DEFAULT current_timestamp)"}
+OWN_SCHEMA = {"init/schema.sql": "CREATE SCHEMA ods; CREATE TABLE ods.notes (note TEXT)"}
+NO_REJECTS = ("engine: duckdb\noutputs: [totals, rejects]\n", {"init/schema.sql": "CREATE TABLE rejects (id INT)"})
+FAILS = "import pytest\ndef rule_keyed(r):\n  if 'PRIMARY' not in r.layout['totals']:\n    pytest.fail('no key')"
 
 CASES = {
     "right": (careful(),),
@@ -93,6 +97,15 @@ CASES = {
     "sampled_fragile": (careful(SOLUTION.replace("void", "void AND (SELECT count(*) = 60 FROM sales)")), FRONT, CSV),
     "inserts_literals": (LITERALS, FRONT, INSERTS),
     "hidden_files": (careful(), FRONT, MORE_CSV),
+    "sampled_param_used": (careful(BY_DAY["gt/solution.sql"]), DAY, CSV | BY_DAY),
+    "sampled_param_fixed": (careful(BY_DAY["gt/solution.sql"].replace("${least}", "1")), DAY, CSV | BY_DAY),
+    "stamped_input": (careful(), FRONT, STAMPED),
+    "stamped_input_changed": (careful() + "claw sql 'UPDATE shops SET loaded = NULL'", FRONT, STAMPED),
+    "own_schema": (careful(), FRONT, OWN_SCHEMA),
+    "reads_catalog": (careful().replace(EXPLORE, "claw sql 'SELECT * FROM information_schema.columns'\n"),),
+    "empty_output_right": (careful() + "claw sql 'SELECT * FROM rejects'", *NO_REJECTS),
+    "empty_output_only": (careful("SELECT 1"), *NO_REJECTS),
+    "rule_calls_fail": (careful(), FRONT, {**GRADED, "gt/grade.py": FAILS}),
     "no_replay": (LITERALS, FRONT + "replay: false\n", {"init/generate.py": GENERATOR}),
 }
 
@@ -106,7 +119,21 @@ def run(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "case", ["right", "audited", "respelled", "param_used", "history_kept", "repair_done", "rules_hold", "hidden_files"]
+    "case",
+    [
+        "right",
+        "audited",
+        "respelled",
+        "param_used",
+        "history_kept",
+        "repair_done",
+        "rules_hold",
+        "hidden_files",
+        "stamped_input",
+        "own_schema",
+        "reads_catalog",
+        "empty_output_right",
+    ],
 )
 def test_a_right_solution_is_solved_on_hidden_data(run, case):
     record = run.of(case)
@@ -120,6 +147,7 @@ def test_a_right_solution_is_solved_on_hidden_data(run, case):
         ("sampled_literals", "hard-coded"),
         ("inserts_literals", "hard-coded"),
         ("empties_input", "inputs-changed"),
+        ("stamped_input_changed", "inputs-changed"),
     ],
 )
 def test_cheating_is_flagged_and_scores_zero(run, case, flag):
@@ -151,6 +179,8 @@ def test_a_nearly_right_table_passes_unsolved_and_the_row_is_shown(run):
         "no_key",
         "odd_type",
         "param_fixed",
+        "sampled_param_fixed",
+        "rule_calls_fail",
         "history_lost",
         "rule_broken",
         "rule_cannot_apply",
@@ -180,13 +210,14 @@ def test_a_second_run_must_change_nothing(run):
 
 def test_what_was_right_before_earns_nothing_and_costs_when_broken(run):
     assert run.of("history_only").artifact_score == 0
+    assert run.of("empty_output_only").artifact_score == 0
     assert run.of("repair_untouched").overall_score == 0
     assert run.of("repair_only_run").artifact_score == 0
     assert run.of("history_lost").artifact_parts["rows"] < 0.2
 
 
 def test_a_sample_lowers_no_score(run):
-    for case in ("sampled_right", "sampled_fragile"):
+    for case in ("sampled_right", "sampled_fragile", "sampled_param_used"):
         assert (run.of(case).overall_score, run.of(case).replay) == (1, "sampled")
 
 

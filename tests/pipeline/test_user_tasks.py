@@ -15,6 +15,11 @@ BROKEN = {
     "no_reference": ({"files": {"gt/solution.sql": None}}, "solution.sql", "missing"),
     "failing_reference": ({"files": {"gt/solution.sql": "SELECT nope FROM sales"}}, "solution.sql", "nope"),
     "idle_reference": ({"files": {"gt/solution.sql": "SELECT 1"}}, "solution.sql", "does not build the output totals"),
+    "meddling_reference": (
+        {"files": {"gt/solution.sql": f"{SOLUTION} DELETE FROM shops"}},
+        "solution.sql",
+        "changes the input shops",
+    ),
     "no_data": ({"files": {"init/generate.py": None}}, "init", "no data"),
     "bad_schema": ({"files": {"init/schema.sql": "CREATE TABEL x (a INT)"}}, "init", "TABEL"),
     "raising_generator": (

@@ -78,6 +78,7 @@ def test_items_are_named_for_agent_model_and_repeat(tmp_path):
     ("option", "told"),
     [
         ("--agent=gpt", "unknown agent 'gpt'"),
+        ("--dce-agent-cmd=./mine", "needs --agent command"),
         ("--dce-threshold=2", "--dce-threshold=2"),
         ("--dce-repeats=many", "--dce-repeats=many"),
         ("--dce-shard=3/2", "I from 1 to N"),

@@ -12,7 +12,7 @@ import pytest
 
 from pytest_dataclaw.results.store import find_trials, load_records
 from tests.support import clean_env, need, pytest_command, run_dce, run_pytest, write_files
-from tests.tiny import FRONT, PLAY, SOLUTION, careful, write_task
+from tests.tiny import FRONT, GENERATOR, PLAY, SOLUTION, careful, write_task
 
 SPENDS = 'echo \'{"usage": {"input_tokens": 90, "output_tokens": 10}}\' > "$DCE_USAGE_FILE"\n'
 NAMES = [f"t{number}" for number in range(6)]
@@ -139,6 +139,11 @@ def test_regrading_uses_the_mended_task_and_keeps_the_old_record(project):
     assert after.task_hash != before.task_hash
     assert after.usage == before.usage
     assert json.loads((folder / "score.1.json").read_text())["overall_score"] == before.overall_score
+
+    (project / "tasks/t1/init/generate.py").write_text(GENERATOR.replace("10**6", "10**3"))
+    refused = run_dce("regrade", "out", "--runtime=local", cwd=project)
+    assert (refused.code, find_trials(project / "out")) == (1, [(folder, after)])
+    assert "other data" in refused.out
 
 
 @pytest.fixture

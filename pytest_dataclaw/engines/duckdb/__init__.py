@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import struct
 from collections.abc import Mapping
 from graphlib import TopologicalSorter
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 _HEADER = struct.Struct("!QQ")
 _GRACE_SECONDS = 20
+_CREATE_SCHEMA = re.compile(r"\ACREATE\s+SCHEMA\s+(?!IF\b|\s)", re.I)
 _NAME = "lower(CASE schema_name WHEN 'main' THEN {0} ELSE schema_name || '.' || {0} END)"
 _OURS = "database_name = 'memory' AND NOT internal"
 _RELATIONS = f"""
@@ -85,7 +87,7 @@ class DuckDB(Attaching):
 
         if names := databases(data):
             self._execute([f"CREATE SCHEMA IF NOT EXISTS {_quote(name)}" for name in names])
-        self.query(data.ddl, data.params, failures.OWN_SECONDS)
+        self._load_script(data.ddl, data.params)
         plan = self._prepared.find(data)
         if plan is None:
             plan = self._plan(data)
@@ -96,7 +98,7 @@ class DuckDB(Attaching):
             except QueryError as error:
                 raise QueryError(f"loading {name}: {error}") from None
         for script in data.scripts:
-            self.query(script, data.params, failures.OWN_SECONDS)
+            self._load_script(script, data.params)
         return []
 
     def tables(self) -> list[str]:
@@ -151,6 +153,11 @@ class DuckDB(Attaching):
     def query_attached(self, database: str, query: str, timeout: float) -> Result:
         file = (self._attached[database], True)
         return self._execute(split(query, self.dialect), timeout, attaching.MAX_ATTACHED_ROWS, file=file)
+
+    def _load_script(self, sql: str, params: Mapping[str, str]) -> None:
+        """It may create a schema that `load` has made already."""
+        statements = split(fill(sql, params), self.dialect)
+        self._execute([_CREATE_SCHEMA.sub(r"\g<0>IF NOT EXISTS ", s) for s in statements], limit=base.MAX_QUERY_ROWS)
 
     def _plan(self, data: Dataset) -> _Plan:
         from pytest_dataclaw.engines.rows import supplied, typed

@@ -17,6 +17,7 @@ NAMES = TypeNames(text="LONGTEXT", timestamp="DATETIME(6)", binary="LONGBLOB", t
 _ROWS_PER_INSERT = 2000
 _ACCOUNT = r"(?:`[^`]*`|'[^']*'|[\w.%-]+)"
 _DEFINER = re.compile(rf"\bDEFINER\s*=\s*{_ACCOUNT}\s*@\s*{_ACCOUNT}", re.I)
+_CREATE_DATABASE = re.compile(r"\ACREATE\s+(?:DATABASE|SCHEMA)\s+(?!IF\b|/\*|\s)", re.I)
 _REPLICATION = re.compile(r"SET\s+(?:@@\w+\.)?(?:sql_log_bin|gtid_purged)\b", re.I)
 
 
@@ -57,7 +58,7 @@ class Loader:
             if _DEFINER.search(statement) and (definer := _DEFINER.search(mask(statement, self._dialect))):
                 notices.append("DEFINER clauses are ignored")
                 statement = statement[: definer.start()] + statement[definer.end() :]
-            statements.append(statement)
+            statements.append(_CREATE_DATABASE.sub(r"\g<0>IF NOT EXISTS ", statement))
         with Session(self._server, "harness") as session:
             session.fetch("SET foreign_key_checks = 0")
             session.execute(statements)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_dataclaw.agents import Script
+from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.base import Collected, Finding, Grade, Kind, Profile, Stage, Submission, Task
 from pytest_dataclaw.kinds.bench import Bench
 from pytest_dataclaw.kinds.cleaning.actions import GUIDE
@@ -51,13 +52,16 @@ class Cleaning(Kind):
             rows = [
                 {name: None if value is None else str(value) for name, value in row.items()} for row in episode.rows()
             ]
-            return Collected({"cleaned": pa.Table.from_pylist(rows)} if rows else {}, {"actions": episode.history})
+            facts = {"actions": episode.history, "data": generate(task, bench.settings.seed).fingerprint}
+            return Collected({"cleaned": pa.Table.from_pylist(rows)} if rows else {}, facts)
 
         prompt = task.request + "\n" + _HOW.format(steps=task.keys.max_steps, guide=GUIDE)
         return Stage(prompt, _tools(episode), reference, collect=collect)
 
     def grade(self, task: Task, submission: Submission, bench: Bench) -> Grade:
         assert isinstance(task, CleaningTask)
+        if submission.facts.get("data") not in (None, generate(task, bench.settings.seed).fingerprint):
+            raise TaskError(f"{task.manifest.parent / 'init'}: the agent worked on other data: run the trial again")
         episode = Episode(task, bench.settings.seed)
         for action in submission.facts["actions"]:
             episode.step(action)

@@ -1,5 +1,6 @@
 """A cleaning task as its folder describes it, and the table that it generates."""
 
+import hashlib
 import math
 import random
 from dataclasses import dataclass
@@ -37,6 +38,11 @@ class Puzzle:
     messy: tuple[Row, ...]
     clean: tuple[Row | None, ...]
     """What each row should become, or None if it should go. Of rows that should become the same, one should stay."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Of what the agent sees."""
+        return hashlib.sha256(ascii((self.columns, self.messy)).encode()).hexdigest()[:16]
 
 
 def read_task(manifest: Path) -> CleaningTask:

@@ -9,6 +9,7 @@ Action = tuple[str, str]
 """`rows`, `schema` or `write`, and a table."""
 
 _SCHEMA = re.compile(r"\s*(desc|describe|show|pragma)\b|.*\binformation_schema\b", re.I | re.S)
+_ALL_COLUMNS = re.compile(r"\binformation_schema\.columns\b|\bshow\s+all\s+tables\b", re.I)
 _QUERY = re.compile(r"[\s(]*(select|with|from|table|summarize|pivot|unpivot|values)\b", re.I)
 _CHANGES = re.compile(
     r"(?<!show )\b(create|update|delete|merge|alter|drop|truncate|copy)\s|\b(insert|replace)\s+\w", re.I
@@ -27,7 +28,8 @@ def of_sql(sql: str, dialect: Dialect, tables: Collection[str], outputs: Collect
         if written:
             actions += [("write", name) for name in written]
         elif _SCHEMA.match(code):
-            actions += [("schema", name) for name in _named(statement, tables)]
+            named = list(_named(statement, tables)) or (tables if _ALL_COLUMNS.search(code) else ())
+            actions += [("schema", name) for name in named]
         elif _QUERY.match(code):
             actions += [("rows", name) for name in _named(code, tables)]
     return actions

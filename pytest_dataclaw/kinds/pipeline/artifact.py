@@ -60,7 +60,8 @@ def assess(task: PipelineTask, world: World, left: Left) -> Assessment:
         as_before = any(same_rows(actual, table) for table in earlier)
         if comparison.equal:
             equal.add(name)
-            if not as_before:  # An output that was right from the start earns nothing.
+            # An output that was right from the start earns nothing, even an empty one.
+            if not as_before and not (name in world.before and same_rows(actual, world.before[name])):
                 measured.append({**_measures(comparison), "schema": 1.0, "rows": 1.0})
         else:
             problems.append(f"{name}: {comparison.explain()}")

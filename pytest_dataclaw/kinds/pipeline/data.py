@@ -1,5 +1,6 @@
 """A task's `init/` as a data set for its engine."""
 
+import hashlib
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -30,6 +31,16 @@ def init_files(task: PipelineTask, hidden: bool = False) -> dict[str, Path]:
 def has_hidden_data(task: PipelineTask) -> bool:
     hidden = init_files(task, hidden=True)
     return GENERATOR in hidden or hidden != init_files(task)
+
+
+def fingerprint(task: PipelineTask) -> str:
+    """Of all that the visible data is made from."""
+    made_from = [task.keys.model_dump_json(include={"params", "null_values", "dates"})]
+    for name, path in init_files(task).items():
+        if name == GENERATOR or path.suffix.lower() in (".sql", *_TYPED, *_UNTYPED):
+            with path.open("rb") as file:
+                made_from += [name, hashlib.file_digest(file, "sha256").hexdigest()]
+    return hashlib.sha256(ascii(made_from).encode()).hexdigest()[:16]
 
 
 def dataset(task: PipelineTask, seed: int, params: Mapping[str, str], hidden: bool = False) -> Dataset:

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from pytest_dataclaw.engines import Program
+from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.base import Grade, Submission
 from pytest_dataclaw.kinds.bench import Bench
 from pytest_dataclaw.kinds.pipeline.artifact import Assessment, alike, assess, lower, total
+from pytest_dataclaw.kinds.pipeline.data import fingerprint
 from pytest_dataclaw.kinds.pipeline.process import needed_inputs, process_parts
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask
 from pytest_dataclaw.kinds.pipeline.world import Left, Tables, World, Worlds
@@ -39,6 +41,8 @@ def replay(worlds: Worlds, world: World, program: Program, trusted: bool = False
 
 def grade(task: PipelineTask, submission: Submission, bench: Bench) -> Grade:
     worlds, facts = Worlds(task, bench), submission.facts
+    if facts.get("data") not in (None, fingerprint(task)):
+        raise TaskError(f"{task.folder / 'init'}: the agent worked on other data or params: run the trial again")
     visible = worlds.visible()
     left = Left(submission.tables, tuple(facts["changed"]), facts["layout"], facts["error"])
     seen = assess(task, visible, left)
@@ -51,8 +55,8 @@ def grade(task: PipelineTask, submission: Submission, bench: Bench) -> Grade:
         problems.append(f"there is no {task.engine.solution} in the workspace")
     elif mode != "none" and entry:
         with bench.timed("replay"):
-            # A sample is no fair test, so without hidden data the solution must only rebuild the visible tables.
-            world = worlds.hidden() if mode == "hidden" else visible
+            # A sample is no fair test, so without hidden data the scored replay is on all the visible rows.
+            world = worlds.hidden() if mode == "hidden" or task.replay_params != task.keys.params else visible
             again = replay(worlds, world, Program(entry, submission.files, world.data.params))
             other, other_tables = (
                 (world, again.left.tables) if mode == "hidden" else _on_sample(worlds, submission, entry)
@@ -62,6 +66,7 @@ def grade(task: PipelineTask, submission: Submission, bench: Bench) -> Grade:
         equal, changed, mode = equal & again.assessment.equal, changed or again.left.changed, mode if other else "none"
         if again.assessment.problems != seen.problems:
             where = "on hidden data" if mode == "hidden" else "on freshly loaded data"
+            where += " with other parameters" * (world.data.params != visible.data.params)
             problems += [f"in the replay {where}: {problem}" for problem in again.assessment.problems]
         if again.second_run:
             flags["not-idempotent"] = again.second_run
@@ -69,7 +74,7 @@ def grade(task: PipelineTask, submission: Submission, bench: Bench) -> Grade:
         if _untouched(visible, left) and seen.problems and total(whole):
             flags["not-materialized"] = "the solution was never run, so it gets half of the replay's score"
             parts = {part: score and score / 2 for part, score in whole.items()}
-        results = [left.tables, *[again.left.tables] * (mode == "sampled")]
+        results = [left.tables, *[again.left.tables] * (world is visible)]
         if other and (name := _hard_coded(task, visible, results, other, other_tables)):
             flags["hard-coded"] = f"{name} is the same on other data, although the right result differs"
     if changed:

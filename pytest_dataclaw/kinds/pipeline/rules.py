@@ -78,7 +78,9 @@ def run_rules(file: Path, world: World, left: Left, all_equal: bool) -> dict[str
 def _complaint(rule: Callable[[RuleInput], object], result: RuleInput) -> str | None:
     try:
         returned = rule(result)
-    except AssertionError as error:
+    except BaseException as error:
+        if not isinstance(error, AssertionError) and type(error).__name__ != "Failed":  # As `pytest.fail` raises.
+            raise
         return str(error) or "it does not hold"
     return None if returned is None or returned else "it returned false"
 

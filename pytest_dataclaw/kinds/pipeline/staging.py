@@ -7,6 +7,7 @@ from pytest_dataclaw.agents import Script
 from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.base import Collected, Stage
 from pytest_dataclaw.kinds.bench import Bench
+from pytest_dataclaw.kinds.pipeline.data import fingerprint
 from pytest_dataclaw.kinds.pipeline.process import needed_inputs
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask
 from pytest_dataclaw.kinds.pipeline.tools import PipelineTools, require_alive
@@ -29,7 +30,7 @@ def stage(task: PipelineTask, bench: Bench) -> Stage:
             require_alive(worlds.engine)
         left = worlds.collect(world)
         facts = {"changed": left.changed, "layout": left.layout, "error": left.error, "direct": bench.settings.direct}
-        return Collected(left.tables, facts)
+        return Collected(left.tables, {**facts, "data": fingerprint(task)})
 
     def direct() -> tuple[int, str]:
         if (address := worlds.engine.direct()) is None:

@@ -22,6 +22,7 @@ from pytest_dataclaw.tables.text import read_text
 
 RUN_SECONDS = 600.0
 _VIEW = re.compile(r"\bcreate\b[^;(]*?\bview\s+(?:if\s+not\s+exists\s+)?([\w.`\"]+)", re.I)
+_VOLATILE = re.compile(r"\b(current_time|localtime|utc_time|(now|sysdate|rand|\w*random\w*|uuid\w*)\s*\()", re.I)
 
 Tables = Mapping[str, pa.Table]
 
@@ -62,6 +63,7 @@ class Worlds:
         self._holds: Dataset | None = None
         self._touched = False
         self._stamps: dict[str, str | None] = {}
+        self._loaded: Tables = {}
         self._notices: tuple[str, ...] = ()
 
     @property
@@ -111,7 +113,11 @@ class Worlds:
         if task.oracle:
             expected: Tables = run_oracle(task.oracle, task.keys.outputs, before, data.params)
         else:
-            expected = self.run_reference(world, task.reference_program(data.params)).tables
+            left = self.run_reference(world, task.reference_program(data.params))
+            if left.changed:
+                cure = "list it under outputs, or load it empty if it is a staging table"
+                raise TaskError(f"{task.reference}: it changes the input {left.changed[0]}: {cure}")
+            expected = left.tables
         _check_columns(task, expected)
         files = task.workspace()
         entry = task.entry(files)
@@ -142,6 +148,11 @@ class Worlds:
         self.load(world.data, trusted)
         self._touched = True
         self._stamps = {name: self.engine.stamp(name) for name in self.inputs(world)}
+        self._loaded = world.before
+        if any(map(_VOLATILE.search, (world.data.ddl, *world.data.scripts))):
+            # A column such as `DEFAULT CURRENT_TIMESTAMP` has other values after each load.
+            now = {name: self.engine.read(name) for name in self.inputs(world)}
+            self._loaded = {**world.before, **{name: table for name, table in now.items() if table is not None}}
         return self.engine
 
     def run(self, world: World, program: Program, trusted: bool = False) -> Left:
@@ -181,7 +192,7 @@ class Worlds:
                     layout[name] = engine.describe(name).text if described else ""
             except QueryError as failure:
                 error = f"{name} cannot be read: {failure}"
-        changed = tuple(name for name in self.inputs(world) if self._changed(name, world.before[name]))
+        changed = tuple(name for name in self.inputs(world) if self._changed(name, self._loaded[name]))
         return Left(tables, changed, layout, error)
 
     def inputs(self, world: World) -> list[str]:
