@@ -1,16 +1,16 @@
-- name: null-account-type
-  why: Ordinary customers, whose type is null, drop out with the staff.
-  find: IS DISTINCT FROM 'staff'
-  replace: <> 'staff'
-- name: inclusive-end
-  why: A subscription counts on the day that it ends.
-  find: 31') > last_day
-  replace: 31') >= last_day
-- name: short-memory
-  why: An account that left over six months ago returns as new.
-  find: UNBOUNDED PRECEDING
-  replace: 6 PRECEDING
-- name: billing-period-ignored
-  why: A year's price is taken for a month's.
-  find: ' / billing_months'
+- name: sizes-counted-apart
+  why: Two sizes of a product put it in the basket twice.
+  find: SELECT DISTINCT order_id
+  replace: SELECT order_id
+- name: one-parcel-only
+  why: A line sent back in two parcels looks half kept.
+  find: sum(quantity) AS returned
+  replace: max(quantity) AS returned
+- name: gifts-count
+  why: A free gift is taken for a purchase.
+  find: unit_price_cents > 0
+  replace: unit_price_cents >= 0
+- name: discontinued-partners
+  why: A product that is no longer sold takes a place.
+  find: ' WHERE discontinued_on IS NULL'
   replace: ''

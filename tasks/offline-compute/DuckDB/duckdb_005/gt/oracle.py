@@ -1,26 +1,27 @@
-from collections import defaultdict
+from collections import Counter
+from fractions import Fraction
+from itertools import permutations
 
 import pandas as pd
 
 
 def expected(inputs, params):
-    subscriptions = inputs["ods_subscription"].merge(inputs["dim_plan"]).merge(inputs["dim_account"])
-    paying = [row for row in subscriptions.itertuples() if not row.is_trial and row.account_type != "staff"]
-    months = pd.period_range(min(row.starts_on for row in paying), params["last_month"], freq="M")
-    changes, before, ever = defaultdict(list), {}, set()
-    for month in months:
-        day, now = month.end_time.date(), defaultdict(float)
-        for row in paying:
-            if row.starts_on <= day and (row.ends_on is None or day < row.ends_on):
-                now[row.account_id] += row.seats * row.seat_price_cents / row.billing_months
-        for account in now.keys() | before.keys():
-            change = now.get(account, 0) - before.get(account, 0)
-            if account not in before:
-                movement = "reactivation" if account in ever else "new"
-            else:
-                movement = "churn" if account not in now else "expansion" if change > 0 else "contraction"
-            if change and month in months[-6:]:
-                changes[month.start_time.date(), movement].append(change)
-        before, ever = now, ever | now.keys()
-    rows = [(*key, len(cents), round(sum(cents) / 100, 2)) for key, cents in changes.items()]
-    return {"mrr_bridge": pd.DataFrame(rows, columns=["month_start", "movement", "accounts", "mrr_change"])}
+    until = pd.Timestamp(params["until"])
+    lines = inputs["ods_order_line"].merge(inputs["ods_order"]).merge(inputs["dim_sku"])
+    returned = lines.line_id.map(inputs["ods_return"].groupby("line_id").quantity.sum()).fillna(0)
+    recent = lines.placed_at.between(until - pd.Timedelta(days=60), until, inclusive="left")
+    kept = lines[recent & (lines.quantity > returned) & (lines.unit_price_cents > 0)]
+    baskets = [set(products) for _, products in kept.groupby("order_id").product_id]
+    alone = Counter(product for basket in baskets for product in basket)
+    both = Counter(pair for basket in baskets for pair in permutations(basket, 2))
+    on_sale = inputs["dim_product"][inputs["dim_product"].discontinued_on.isna()].product_id.tolist()
+    rows = []
+    for product in alone:
+        lifts = {
+            p: Fraction(both[product, p] * len(baskets), alone[product] * alone[p])
+            for p in on_sale
+            if both[product, p] >= 5
+        }
+        shelf = sorted((p for p in lifts if lifts[p] > 1), key=lambda p, lifts=lifts: (-lifts[p], p))[:3]
+        rows += [(product, n, p, both[product, p], round(float(lifts[p]), 3)) for n, p in enumerate(shelf, 1)]
+    return {"bought_together": pd.DataFrame(rows, columns=["product_id", "position", "partner_id", "baskets", "lift"])}

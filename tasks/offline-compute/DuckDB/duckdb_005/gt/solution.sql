@@ -1,33 +1,24 @@
-DELETE FROM mrr_bridge;
+DELETE FROM bought_together;
 
-INSERT INTO mrr_bridge
-WITH months AS (
-    SELECT unnest(generate_series(date_trunc('month', min(starts_on)), DATE '${last_month}', INTERVAL 1 MONTH))::DATE AS month_start
-    FROM ods_subscription
+INSERT INTO bought_together
+WITH basket AS (
+    SELECT DISTINCT order_id, product_id
+    FROM ods_order JOIN ods_order_line AS l USING (order_id) JOIN dim_sku USING (sku)
+    LEFT JOIN (SELECT line_id, sum(quantity) AS returned FROM ods_return GROUP BY line_id) USING (line_id)
+    WHERE placed_at >= DATE '${until}' - 60 AND placed_at < DATE '${until}'
+        AND unit_price_cents > 0 AND quantity > coalesce(returned, 0)
 ),
-snapshot AS (
-    SELECT month_start, a.account_id, coalesce(sum(seats * seat_price_cents / billing_months) FILTER (NOT is_trial), 0) AS mrr
-    FROM months
-    CROSS JOIN dim_account AS a
-    LEFT JOIN ods_subscription AS s
-        ON s.account_id = a.account_id AND starts_on <= last_day(month_start)
-        AND coalesce(ends_on, DATE '9999-12-31') > last_day(month_start)
-    LEFT JOIN dim_plan USING (plan_id)
-    WHERE account_type IS DISTINCT FROM 'staff'
-    GROUP BY ALL
+counted AS (
+    SELECT *, count(*) OVER (PARTITION BY product_id) AS holding, count(DISTINCT order_id) OVER () AS everything FROM basket
 ),
-compared AS (
-    SELECT *, lag(mrr, 1, 0) OVER past AS was,
-        max(mrr) OVER (past ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS most_before
-    FROM snapshot
-    WINDOW past AS (PARTITION BY account_id ORDER BY month_start)
+pair AS (
+    SELECT a.product_id, b.product_id AS partner_id, count(*) AS baskets,
+        count(*) * a.everything / (a.holding * b.holding) AS lift
+    FROM counted AS a JOIN counted AS b ON a.order_id = b.order_id AND a.product_id <> b.product_id
+    GROUP BY a.product_id, b.product_id, a.everything, a.holding, b.holding
 )
-SELECT
-    month_start,
-    CASE WHEN was = 0 AND most_before > 0 THEN 'reactivation' WHEN was = 0 THEN 'new' WHEN mrr = 0 THEN 'churn'
-        WHEN mrr > was THEN 'expansion' ELSE 'contraction' END AS movement,
-    count(*),
-    round(sum(mrr - was) / 100, 2)
-FROM compared
-WHERE mrr <> was AND month_start > DATE '${last_month}' - INTERVAL 6 MONTH
-GROUP BY month_start, movement;
+SELECT product_id, row_number() OVER (PARTITION BY product_id ORDER BY lift DESC, partner_id) AS position,
+    partner_id, baskets, round(lift, 3)
+FROM pair
+WHERE baskets >= 5 AND lift > 1 AND partner_id IN (SELECT product_id FROM dim_product WHERE discontinued_on IS NULL)
+QUALIFY position <= 3;

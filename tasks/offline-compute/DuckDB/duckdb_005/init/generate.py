@@ -1,37 +1,31 @@
+from datetime import date, datetime, timedelta
+
 import pandas as pd
 
-PLANS = [
-    ("trial", 1500, 1, True),
-    ("team", 1500, 1, False),
-    ("team-year", 14400, 12, False),
-    ("pro-quarter", 9000, 3, False),
-]
+PRODUCTS = 30
 
 
 def generate(rng, params):
-    last = pd.Timestamp(params["last_month"])
-    rows = []
-    for account in range(300):
-        day = last - pd.Timedelta(days=int(rng.integers(-20, 500)))
-        plans = ["trial"] * (account % 3 == 0) + [PLANS[rng.integers(1, 4)][0] for _ in range(rng.integers(1, 5))]
-        for turn, plan in enumerate(plans, 1):
-            end = day + pd.Timedelta(days=30 if plan == "trial" else int(rng.integers(20, 160)))
-            if account % 4 == 1:
-                end += pd.offsets.MonthEnd(0)
-            runs = turn == len(plans) and account % 2 == 0
-            rows.append((account, plan, int(rng.pareto(1.5) * 4) + 1, day.date(), None if runs else end.date()))
-            day = end + pd.Timedelta(days=int(rng.choice([0, 0, -25, 100])))
-    # Each of these leaves long before the six months, and returns within them.
-    for account in range(300, 306):
-        for start, end in ((-600, -400), (-int(rng.integers(10, 120)), 90)):
-            rows.append((account, "team", 3, *((last + pd.Timedelta(days=days)).date() for days in (start, end))))
-    subscriptions = pd.DataFrame(rows, columns=["account_id", "plan_id", "seats", "starts_on", "ends_on"])
-    kinds = [{7: "staff", 8: "partner"}.get(account % 15) for account in range(306)]
+    until = datetime.fromisoformat(params["until"])
+    friend = rng.permutation(PRODUCTS)
+    orders, lines, returns = [], [], []
+    for order_id in range(1200):
+        orders.append((order_id, until - timedelta(minutes=int(rng.integers(-3 * 1440, 70 * 1440)))))
+        first = int(PRODUCTS * rng.random() ** 1.6)
+        products = [first, *[int(friend[first])] * (order_id % 2), *rng.integers(PRODUCTS, size=rng.integers(3))]
+        for product in products + [first] * (order_id % 5 == 0):
+            quantity = int(rng.integers(1, 3))
+            price = 0 if len(lines) % 19 == 0 else 900 + 50 * int(product)
+            lines.append((len(lines), order_id, int(product) * 3 + int(rng.integers(3)), quantity, price))
+            returns += [(len(lines) - 1, 1)] * {3: 1, 7: quantity}.get(len(lines) % 12, 0)
+    gone = [date(2023, 5, 1) if product in friend[:3] else None for product in range(PRODUCTS)]
     return {
-        "dim_account": pd.DataFrame({"account_id": range(306), "account_type": kinds}),
-        "dim_plan": pd.DataFrame(PLANS, columns=["plan_id", "seat_price_cents", "billing_months", "is_trial"]),
-        "ods_subscription": subscriptions.assign(subscription_id=range(len(rows))),
-        "ods_invoice": pd.DataFrame(
-            {"invoice_id": range(200), "account_id": rng.integers(306, size=200), "amount_cents": 1500}
+        "ods_order": pd.DataFrame(orders, columns=["order_id", "placed_at"]),
+        "ods_order_line": pd.DataFrame(lines, columns=["line_id", "order_id", "sku", "quantity", "unit_price_cents"]),
+        "ods_return": pd.DataFrame(returns, columns=["line_id", "quantity"]),
+        "dim_sku": pd.DataFrame(
+            [(s, s // 3, "SML"[s % 3]) for s in range(PRODUCTS * 3)], columns=["sku", "product_id", "variant"]
         ),
+        "dim_product": pd.DataFrame({"product_id": range(PRODUCTS), "discontinued_on": gone}),
+        "dim_store": pd.DataFrame({"store_id": [1, 2], "city": ["Leeds", "Lyon"]}),
     }

@@ -1,8 +1,8 @@
-CREATE TABLE dim_account (account_id INTEGER, account_type VARCHAR);
-COMMENT ON COLUMN dim_account.account_type IS 'staff, partner, or null for an ordinary customer';
-CREATE TABLE dim_plan (plan_id VARCHAR, seat_price_cents INTEGER, billing_months INTEGER, is_trial BOOLEAN);
-COMMENT ON COLUMN dim_plan.seat_price_cents IS 'List price of one seat for one billing period';
-CREATE TABLE ods_subscription (subscription_id INTEGER, account_id INTEGER, plan_id VARCHAR, seats INTEGER, starts_on DATE, ends_on DATE);
-COMMENT ON COLUMN ods_subscription.ends_on IS 'The first day on which it is no longer in force; null while it runs';
-CREATE TABLE ods_invoice (invoice_id INTEGER, account_id INTEGER, amount_cents INTEGER);
-CREATE TABLE mrr_bridge (month_start DATE, movement VARCHAR, accounts INTEGER, mrr_change DECIMAL(12, 2));
+CREATE TABLE ods_order (order_id INTEGER, placed_at TIMESTAMP);
+CREATE TABLE ods_order_line (line_id INTEGER, order_id INTEGER, sku INTEGER, quantity INTEGER, unit_price_cents INTEGER);
+CREATE TABLE ods_return (line_id INTEGER, quantity INTEGER);
+COMMENT ON TABLE ods_return IS 'One row for each parcel sent back';
+CREATE TABLE dim_sku (sku INTEGER, product_id INTEGER, variant VARCHAR);
+CREATE TABLE dim_product (product_id INTEGER, discontinued_on DATE);
+CREATE TABLE dim_store (store_id INTEGER, city VARCHAR);
+CREATE TABLE bought_together (product_id INTEGER, position INTEGER, partner_id INTEGER, baskets INTEGER, lift DOUBLE);

@@ -1,16 +1,16 @@
-- name: reversal-never-undone
-  why: A reversed reversal still voids its document.
-  find: max(depth) % 2 = 0
-  replace: max(depth) = 0
-- name: redelivered-documents
-  why: A document that was pushed twice counts twice.
-  find: SELECT DISTINCT *
-  replace: SELECT *
-- name: pack-size-a-day-late
-  why: On the day of a change the old pack size is used.
-  find: b.biz_date >= p.valid_from
-  replace: b.biz_date > p.valid_from
-- name: last-in-first-out
-  why: Issues use up the newest receipts.
-  find: ORDER BY biz_date, doc_no
-  replace: ORDER BY biz_date DESC, doc_no
+- name: fahrenheit-firmware
+  why: One firmware's readings are taken for Celsius.
+  find: if(fahrenheit,
+  replace: if(false,
+- name: loose-probe-reads-zero
+  why: Only the implausible error code is dropped; the other passes for a frost.
+  find: WHERE bath_celsius IS NULL
+  replace: WHERE bath_celsius IS NULL AND reading <> 0
+- name: unweighted-readings
+  why: Every reading weighs the same, however long it lasted.
+  find: weighted_avg(exp(-10000 / (celsius + 273.15)), minutes)
+  replace: avg(exp(-10000 / (celsius + 273.15)))
+- name: readings-before-loading
+  why: The warm minutes before the logger was packed count.
+  find: read_at >= attached_at AND
+  replace: read_at >= attached_at - INTERVAL 30 MINUTE AND

@@ -1,37 +1,33 @@
-from collections import Counter
-from datetime import date
-from decimal import Decimal
+import math
+from statistics import fmean
 
 import pandas as pd
 
 
 def expected(inputs, params):
-    today = date.fromisoformat(params["as_of"])
-    moves = inputs["ods_stock_move"].drop_duplicates("doc_no").merge(inputs["dim_move_type"])
-    moves = list(moves[moves.biz_date <= today].sort_values(["biz_date", "doc_no"]).itertuples())
-    reversed_by = {move.reverses: move.doc_no for move in moves if not pd.isna(move.reverses)}
-    packs = list(inputs["dim_pack_size"].sort_values("valid_from").itertuples())
-
-    def stands(doc):
-        return doc not in reversed_by or not stands(reversed_by[doc])
-
-    def pieces(move):
-        sizes = [pack.pieces_per_box for pack in packs if pack.sku == move.sku and pack.valid_from <= move.biz_date]
-        return int(move.quantity) * (sizes[-1] if move.unit == "箱" else 1)
-
-    owed, count, fen = Counter(), Counter(), Counter()
-    for direction in "出入":
-        for move in (move for move in moves if move.direction == direction and stands(move.doc_no)):
-            place, age = (move.warehouse, move.sku), (today - move.biz_date).days
-            owed[place] += pieces(move) if direction == "出" else -pieces(move)
-            if owed[place] < 0:
-                band = "0-30" if age <= 30 else "31-90" if age <= 90 else "91-180" if age <= 180 else "181+"
-                count[*place, band] -= owed[place]
-                fen[*place, band] -= owed[place] * int(move.piece_cost_fen)
-                owed[place] = 0
-    aging = [(*key, left, Decimal(fen[key]) / 100) for key, left in count.items()]
-    short = [(*place, missing) for place, missing in owed.items() if missing]
-    return {
-        "stock_aging": pd.DataFrame(aging, columns=["warehouse", "sku", "age_band", "pieces", "value_yuan"]),
-        "stock_shortfall": pd.DataFrame(short, columns=["warehouse", "sku", "missing_pieces"]),
+    """Minute by minute, with each logger's unit and error code read from its calibration."""
+    runs = inputs["qa_calibration"].merge(inputs["dim_logger"])
+    fahrenheit = {run.logger_id for run in runs.itertuples() if run.bath_celsius == 25 and run.reading > 70}
+    errors = {(run.model, run.reading) for run in runs.itertuples() if run.bath_celsius is None}
+    real = {
+        (row.logger_id, row.read_at): (row.reading - 32) * 5 / 9 if row.logger_id in fahrenheit else row.reading
+        for row in inputs["ods_reading"].merge(inputs["dim_logger"]).itertuples()
+        if (row.model, row.reading) not in errors
     }
+    rows = []
+    for shipment, stints in inputs["ods_logger_stint"].groupby("shipment_id"):
+        minutes, blind = [], 0
+        for stint in stints.itertuples():
+            lasts = 0
+            for minute in pd.date_range(stint.attached_at, stint.detached_at, freq="min", inclusive="left"):
+                if (stint.logger_id, minute) in real:
+                    celsius, lasts = real[stint.logger_id, minute], 30
+                if lasts > 0:
+                    minutes.append(celsius)
+                blind, lasts = blind + (lasts <= 0), lasts - 1
+        outside = sum(not 2 <= value <= 8 for value in minutes)
+        mkt = 10000 / -math.log(fmean(math.exp(-10000 / (float(value) + 273.15)) for value in minutes)) - 273.15
+        decision = "拒收" if min(minutes) <= 0 or outside > 120 else "待查" if blind > 60 else "放行"
+        rows.append((shipment, blind, outside, round(mkt, 2), decision))
+    columns = ["shipment_id", "blind_minutes", "excursion_minutes", "mkt_celsius", "decision"]
+    return {"shipment_release": pd.DataFrame(rows, columns=columns)}

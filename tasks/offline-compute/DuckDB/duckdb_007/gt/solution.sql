@@ -1,35 +1,28 @@
-CREATE OR REPLACE TEMPORARY TABLE valid_move AS
-WITH RECURSIVE booked AS (
-    SELECT DISTINCT * FROM ods_stock_move WHERE biz_date <= DATE '${as_of}'
-),
-chain AS (
-    SELECT doc_no AS origin, doc_no, 0 AS depth FROM booked WHERE reverses IS NULL
-    UNION ALL
-    SELECT origin, b.doc_no, depth + 1 FROM chain JOIN booked AS b ON b.reverses = chain.doc_no
-)
-SELECT b.*, direction, quantity * if(unit = '箱', pieces_per_box, 1) AS pieces
-FROM booked AS b
-JOIN dim_move_type USING (move_type)
-ASOF JOIN dim_pack_size AS p ON p.sku = b.sku AND b.biz_date >= p.valid_from
-WHERE doc_no IN (SELECT origin FROM chain GROUP BY origin HAVING max(depth) % 2 = 0);
+DELETE FROM shipment_release;
 
-DELETE FROM stock_aging;
-INSERT INTO stock_aging
-WITH layer AS (
-    SELECT *, DATE '${as_of}' - biz_date AS age,
-        sum(pieces) FILTER (direction = '入') OVER (PARTITION BY warehouse, sku ORDER BY biz_date, doc_no)
-            - sum(if(direction = '出', pieces, 0)) OVER (PARTITION BY warehouse, sku) AS beyond_issues
-    FROM valid_move
+INSERT INTO shipment_release
+WITH error_code AS (
+    SELECT DISTINCT model, reading FROM qa_calibration JOIN dim_logger USING (logger_id) WHERE bath_celsius IS NULL
+),
+unit AS (
+    SELECT logger_id, max(reading - bath_celsius) > 20 AS fahrenheit FROM qa_calibration GROUP BY logger_id
+),
+span AS (
+    SELECT shipment_id, round(if(fahrenheit, (reading - 32) / 1.8, reading), 4) AS celsius,
+        least(30, date_diff('minute', read_at, lead(read_at, 1, detached_at) OVER stint)) AS minutes
+    FROM ods_reading JOIN dim_logger USING (logger_id) JOIN unit USING (logger_id) JOIN ods_logger_stint USING (logger_id)
+    ANTI JOIN error_code USING (model, reading)
+    WHERE read_at >= attached_at AND read_at < detached_at
+    WINDOW stint AS (PARTITION BY logger_id, attached_at ORDER BY read_at)
+),
+journey AS (
+    SELECT shipment_id, sum(date_diff('minute', attached_at, detached_at)) AS travelled FROM ods_logger_stint GROUP BY ALL
 )
 SELECT
-    warehouse, sku,
-    CASE WHEN age <= 30 THEN '0-30' WHEN age <= 90 THEN '31-90' WHEN age <= 180 THEN '91-180' ELSE '181+' END,
-    sum(least(pieces, beyond_issues)),
-    sum(least(pieces, beyond_issues) * piece_cost_fen) * 0.01
-FROM layer
-WHERE direction = '入' AND beyond_issues > 0
-GROUP BY ALL;
-
-DELETE FROM stock_shortfall;
-INSERT INTO stock_shortfall
-SELECT warehouse, sku, sum(if(direction = '出', pieces, -pieces)) AS missing FROM valid_move GROUP BY ALL HAVING missing > 0;
+    shipment_id,
+    travelled - sum(minutes) AS blind,
+    sum(if(celsius NOT BETWEEN 2 AND 8, minutes, 0)) AS outside,
+    round(10000 / -ln(weighted_avg(exp(-10000 / (celsius + 273.15)), minutes)) - 273.15, 2),
+    CASE WHEN min(celsius) <= 0 OR outside > 120 THEN '拒收' WHEN blind > 60 THEN '待查' ELSE '放行' END
+FROM span JOIN journey USING (shipment_id)
+GROUP BY shipment_id, travelled;

@@ -1,42 +1,47 @@
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 
 import pandas as pd
 
-TYPES = [("采购入库", "入"), ("盘盈", "入"), ("维修领用", "出"), ("报废", "出"), ("红冲", "无")]
-SKUS = [f"{part}-{model}" for part in ("硬盘", "内存", "光模块", "风扇") for model in "ABCD"]
-COLUMNS = ["doc_no", "warehouse", "sku", "move_type", "biz_date", "quantity", "unit", "piece_cost_fen", "reverses"]
+# Firmware 3.1 writes Fahrenheit. With its probe loose, a TL-2 writes 0 and a TL-5 writes 85, whatever the unit.
+KINDS = [("TL-2", "1.8"), ("TL-5", "3.0"), ("TL-2", "1.9"), ("TL-5", "3.1")]
+LOOSE = {"TL-2": 0, "TL-5": 85}
+
+
+def written(celsius, firmware):
+    return round(celsius * 1.8 + 32 if firmware == "3.1" else celsius, 2)
 
 
 def generate(rng, params):
-    today = date.fromisoformat(params["as_of"])
-    packs = [
-        (sku, today - timedelta(days=days), int(size))
-        for sku in SKUS
-        for days, size in ((900, 10), (100, rng.choice([6, 24])))
+    loggers = [(number, *KINDS[number % 4 if number >= 8 else number % 3]) for number in range(24)]
+    calibration = [
+        (number, "探头浸入恒温槽", bath, written(bath + int(rng.integers(-2, 3)) / 10, firmware))
+        for number, _, firmware in loggers
+        for bath in (2.0, 8.0, 25.0)
     ]
-    moves = []
-
-    def add(place, kind, days_ago, *rest):
-        moves.append((len(moves) + 1, *place, kind, today - timedelta(days=int(days_ago)), *rest))
-        return len(moves)
-
-    for number, place in enumerate((warehouse, sku) for warehouse in ("廊坊", "乌兰察布", "河源") for sku in SKUS):
-        receipts = 0 if number == 7 else 2 if number % 9 == 0 else 10
-        for turn in range(receipts + 10):
-            inbound, boxed = turn < receipts, rng.random() < 0.4
-            days_ago = rng.choice([30, 90, 100, 180]) if turn % 4 == 0 else rng.integers(-10, 300)
-            quantity = int(rng.integers(2, 12) if boxed else rng.integers(20, 120)) // (1 if inbound else 2)
-            kind, cost = (
-                TYPES[rng.integers(2) + 2 * (not inbound)][0],
-                int(rng.integers(900, 40000)) if inbound else None,
-            )
-            doc = add(place, kind, days_ago, quantity, "箱" if boxed else "个", cost, None)
-            for _ in range({3: 1, 5: 2, 8: 3}.get((number + turn) % 14, 0)):
-                days_ago -= rng.integers(0, 25)
-                doc = add(place, "红冲", days_ago, None, None, None, doc)
+    calibration += [(number, "拔下探头", None, LOOSE[model]) for number, model, _ in loggers[9::2] + loggers[8::6]]
+    stints, readings = [], []
+    for shipment in range(48):
+        moment = datetime(2024, 7, 1) + timedelta(days=shipment, minutes=int(rng.integers(600)))
+        for leg in range(1 + (shipment % 3 == 0)):
+            number, model, firmware = loggers[(shipment + 7 * leg) % 24]
+            end = moment + timedelta(minutes=int(rng.integers(300, 600)))
+            stints.append((shipment, number, moment, end))
+            at, turn = moment - timedelta(minutes=25), 0
+            while at < end + timedelta(minutes=25):
+                warm = 0.9 * max(0, turn - 18) if shipment % 5 == 1 else -6 * (turn == 12 and shipment % 11 == 2)
+                celsius = round(4.05 + int(rng.integers(20)) / 10 + min(warm, 12) if moment <= at < end else 22.05, 2)
+                celsius = round(celsius + 0.05, 1) or -0.5
+                loose = shipment % 4 != 0 and 8 <= turn < 8 + shipment % 9 and turn != 12
+                readings.append((number, at, LOOSE[model] if loose else written(celsius, firmware)))
+                at, turn = (
+                    at + timedelta(minutes=int(rng.choice([10, 10, 10, 15, 45], p=[0.3, 0.3, 0.3, 0.07, 0.03]))),
+                    turn + 1,
+                )
+            moment = end
     return {
-        "ods_stock_move": pd.DataFrame(moves + moves[::17], columns=COLUMNS, dtype=object),
-        "dim_move_type": pd.DataFrame(TYPES, columns=["move_type", "direction"]),
-        "dim_pack_size": pd.DataFrame(packs, columns=["sku", "valid_from", "pieces_per_box"]),
-        "dim_supplier": pd.DataFrame({"supplier_id": [1, 2], "supplier_name": ["华北备件", "南方电子"]}),
+        "ods_logger_stint": pd.DataFrame(stints, columns=["shipment_id", "logger_id", "attached_at", "detached_at"]),
+        "ods_reading": pd.DataFrame(readings, columns=["logger_id", "read_at", "reading"]),
+        "dim_logger": pd.DataFrame(loggers, columns=["logger_id", "model", "firmware"]),
+        "qa_calibration": pd.DataFrame(calibration, columns=["logger_id", "setup", "bath_celsius", "reading"]),
+        "dim_carrier": pd.DataFrame({"carrier_id": [1, 2], "carrier_name": ["北方冷运", "沿海医药物流"]}),
     }

@@ -1,16 +1,16 @@
-- name: everyones-holidays
-  why: A holiday of one desk closes them all.
-  find: ' AND x.desk = h.desk'
+- name: reversed-client
+  why: One client's least preferred option is counted first.
+  find: -position, position
+  replace: position, position
+- name: one-merge-only
+  why: An account that was merged twice votes as a person of its own.
+  find: SELECT a.account_id, person_id,
+  replace: SELECT a.account_id, if(hops = 0, person_id, a.account_id),
+- name: late-ballots
+  why: A ballot cast after the close replaces the valid one.
+  find: WHERE cast_at < closes_at
   replace: ''
-- name: first-priority
-  why: The target is that of the priority at opening.
-  find: arg_max(target_minutes, seq)
-  replace: arg_min(target_minutes, seq)
-- name: escalations-paused
-  why: Only the status open runs the clock.
-  find: waiting_on = 'us'
-  replace: status = 'open'
-- name: idle-tickets-dropped
-  why: A ticket with no time on its clock has no row.
-  find: target LEFT JOIN running
-  replace: target JOIN running
+- name: options-without-votes
+  why: An option that nobody ranked is missing from the count.
+  find: tally LEFT JOIN mark
+  replace: tally JOIN mark

@@ -1,34 +1,29 @@
-import numpy as np
+from collections import Counter
+
 import pandas as pd
 
 
 def expected(inputs, params):
-    """Minute by minute."""
-    cutoff, events = pd.Timestamp(params["cutoff"]), inputs["ods_ticket_event"]
-    events = events[events.happened_at < cutoff].merge(inputs["dim_status"]).merge(inputs["dim_priority"])
-    minutes = pd.date_range(events.happened_at.min(), cutoff, freq="min", inclusive="left")
-    is_open = {}
-    for desk, zone in inputs["dim_desk"].itertuples(index=False):
-        local = minutes.tz_localize("UTC").tz_convert(zone).tz_localize(None)
-        of_day, weekday, working = local.hour * 60 + local.minute, local.day_of_week + 1, np.zeros(len(minutes), bool)
-        for shift in inputs["dim_desk_hours"].query("desk == @desk").itertuples():
-            opens, closes = (time.hour * 60 + time.minute for time in (shift.opens, shift.closes))
-            working |= (weekday == shift.iso_weekday) & (of_day >= opens) & (of_day < closes)
-        holidays = pd.to_datetime(inputs["dim_desk_holiday"].query("desk == @desk").holiday)
-        is_open[desk] = working & ~local.normalize().isin(holidays)
+    merged = dict(inputs["dim_account"].dropna().itertuples(index=False))
+    listed = inputs["ods_ballot_mark"].sort_values("position").groupby("ballot_id").option_id.agg(list)
+    receipts = inputs["ods_receipt"].merge(inputs["ods_ballot"]).itertuples()
+    backwards = {receipt.client for receipt in receipts if listed[receipt.ballot_id][0] != receipt.first_choice}
     rows = []
-    for ticket, history in events.sort_values("seq").groupby("ticket_id"):
-        running = np.zeros(len(minutes), bool)
-        for event in history.itertuples():
-            start = minutes.get_loc(event.happened_at)
-            running[start:] = is_open[event.desk][start:] & (event.waiting_on == "us")
-        counted, target = minutes[running], event.target_minutes
-        rows.append(
-            (
-                ticket,
-                len(counted),
-                target,
-                counted[target - 1] + pd.Timedelta(minutes=1) if len(counted) > target else None,
-            )
-        )
-    return {"ticket_clock": pd.DataFrame(rows, columns=["ticket_id", "used_minutes", "target_minutes", "breached_at"])}
+    for poll, cast in inputs["ods_ballot"].merge(inputs["dim_poll"]).sort_values("cast_at").groupby("poll_id"):
+        ballots = {}
+        for ballot in cast[cast.cast_at < cast.closes_at].itertuples():
+            person = ballot.account_id
+            while person in merged:
+                person = merged[person]
+            ballots[person] = listed[ballot.ballot_id][:: -1 if ballot.client in backwards else 1]
+        running = set(inputs["dim_option"].query("poll_id == @poll and not is_withdrawn").option_id)
+        for number in range(1, len(running) + 1):
+            votes = Counter(left[0] for ranked in ballots.values() if (left := [o for o in ranked if o in running]))
+            [(leader, most)] = votes.most_common(1)
+            if 2 * most > votes.total():
+                rows += [(poll, number, o, votes[o], "elected" if o == leader else "defeated") for o in running]
+                break
+            last = -min((votes[option], -option) for option in running)[1]
+            rows += [(poll, number, o, votes[o], "eliminated" if o == last else "continues") for o in running]
+            running.remove(last)
+    return {"runoff_round": pd.DataFrame(rows, columns=["poll_id", "round_no", "option_id", "votes", "outcome"])}

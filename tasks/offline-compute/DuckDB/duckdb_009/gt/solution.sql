@@ -1,34 +1,40 @@
-DELETE FROM ticket_clock;
+DELETE FROM runoff_round;
 
-INSERT INTO ticket_clock
-WITH spell AS (
-    SELECT *, lead(happened_at, 1, TIMESTAMP '${cutoff}') OVER (PARTITION BY ticket_id ORDER BY seq) AS ended_at
-    FROM ods_ticket_event WHERE happened_at < TIMESTAMP '${cutoff}'
+INSERT INTO runoff_round
+WITH RECURSIVE person AS (
+    SELECT account_id, account_id AS person_id, 0 AS hops FROM dim_account WHERE merged_into IS NULL
+    UNION ALL
+    SELECT a.account_id, person_id, hops + 1 FROM dim_account AS a JOIN person ON a.merged_into = person.account_id
 ),
-target AS (
-    SELECT ticket_id, arg_max(target_minutes, seq) AS target_minutes FROM spell JOIN dim_priority USING (priority) GROUP BY ALL
+backwards AS (
+    SELECT client FROM ods_receipt JOIN ods_ballot USING (ballot_id) JOIN ods_ballot_mark USING (ballot_id)
+    WHERE position = 1 AND option_id <> first_choice
 ),
-calendar AS (
-    SELECT unnest(generate_series(min(happened_at)::DATE - 1, max(ended_at)::DATE + 1, INTERVAL 1 DAY))::DATE AS day FROM spell
+counted AS (
+    SELECT ballot_id, client FROM ods_ballot JOIN dim_poll USING (poll_id) JOIN person USING (account_id)
+    WHERE cast_at < closes_at
+    QUALIFY row_number() OVER (PARTITION BY poll_id, person_id ORDER BY cast_at DESC) = 1
 ),
-shift AS (
-    SELECT h.desk,
-        timezone('UTC', timezone(time_zone, day + opens)) AS opens_at,
-        timezone('UTC', timezone(time_zone, day + closes)) AS closes_at
-    FROM calendar JOIN dim_desk_hours AS h ON iso_weekday = isodow(day) JOIN dim_desk USING (desk)
-    WHERE NOT EXISTS (FROM dim_desk_holiday AS x WHERE x.holiday = day AND x.desk = h.desk)
+mark AS (
+    SELECT ballot_id, option_id, if(client IN (FROM backwards), -position, position) AS preference
+    FROM counted JOIN ods_ballot_mark USING (ballot_id)
 ),
-piece AS (
-    SELECT ticket_id, greatest(happened_at, opens_at) AS starts, date_diff('minute', starts, least(ended_at, closes_at)) AS minutes
-    FROM spell JOIN dim_status USING (status) JOIN shift USING (desk)
-    WHERE waiting_on = 'us' AND minutes > 0
-),
-running AS (
-    SELECT *, sum(minutes) OVER (PARTITION BY ticket_id ORDER BY starts) AS so_far FROM piece
+tally AS (
+    SELECT poll_id, 0 AS round_no, option_id, 0::BIGINT AS votes, 'continues' AS outcome FROM dim_option WHERE NOT is_withdrawn
+    UNION ALL
+    SELECT poll_id, round_no + 1, option_id, votes,
+        CASE WHEN 2 * votes > sum(votes) OVER poll THEN 'elected'
+            WHEN 2 * max(votes) OVER poll > sum(votes) OVER poll THEN 'defeated'
+            WHEN row_number() OVER (poll ORDER BY votes, option_id DESC) = 1 THEN 'eliminated'
+            ELSE 'continues' END
+    FROM (
+        SELECT poll_id, round_no, option_id, count(*) FILTER (best) AS votes
+        FROM (
+            SELECT *, preference = min(preference) OVER (PARTITION BY ballot_id) AS best
+            FROM tally LEFT JOIN mark USING (option_id) WHERE outcome = 'continues'
+        )
+        GROUP BY ALL
+    )
+    WINDOW poll AS (PARTITION BY poll_id)
 )
-SELECT ticket_id, coalesce(sum(minutes), 0), target_minutes,
-    CASE WHEN sum(minutes) > target_minutes THEN
-        min(starts + to_minutes((target_minutes - so_far + minutes)::BIGINT)) FILTER (so_far >= target_minutes)
-    END
-FROM target LEFT JOIN running USING (ticket_id)
-GROUP BY ticket_id, target_minutes;
+FROM tally WHERE round_no > 0;

@@ -2,38 +2,33 @@ from datetime import datetime, timedelta
 
 import pandas as pd
 
-DESKS = {"dublin": "Europe/Dublin", "austin": "America/Chicago", "sydney": "Australia/Sydney"}
-STATUSES = [("open", "us"), ("escalated", "us"), ("pending", "customer"), ("solved", "nobody")]
-PRIORITIES = [("urgent", 120), ("high", 480), ("normal", 1440)]
+CLIENTS = ["web", "web", "android/7.2", "ios/5.3", "ios/5.4", "ios/5.5"]
+REVERSED = "ios/5.4"  # It numbers the options from the least preferred.
 
 
 def generate(rng, params):
-    cutoff = datetime.fromisoformat(params["cutoff"])
-    hours = [
-        ("dublin", day, *shift) for day in range(1, 6) for shift in (("09:00:00", "12:30:00"), ("13:30:00", "17:30:00"))
-    ]
-    hours += [("austin", day, "08:00:00", "18:00:00" if day < 6 else "12:00:00") for day in range(1, 7)]
-    hours += [("sydney", day, "08:30:00", "17:00:00") for day in range(1, 6)]
-    monday = cutoff.date() - timedelta(days=cutoff.weekday())
-    holidays = [(desk, monday - timedelta(days=7 * week - int(rng.integers(4)))) for desk in DESKS for week in (0, 2)]
-    events = []
-    for ticket in range(150):
-        moment = cutoff - timedelta(minutes=int(rng.integers(-600, 30 * 1440)))
-        desk, priority, status = rng.choice(list(DESKS)), PRIORITIES[rng.integers(3)][0], "open"
-        for seq in range(1, int(rng.integers(2, 9))):
-            events.append((ticket, seq, moment, status, str(desk), priority))
-            moment += timedelta(minutes=0 if rng.random() < 0.15 else int(rng.exponential(1800)))
-            status = STATUSES[rng.integers(4)][0]
-            desk = rng.choice(list(DESKS)) if rng.random() < 0.2 else desk
-            priority = PRIORITIES[rng.integers(3)][0] if rng.random() < 0.3 else priority
+    # Accounts from 100 were merged into earlier ones, and those from 120 into accounts that were merged in turn.
+    accounts = [(n, None if n < 100 else n - 100 if n < 120 else n - 20) for n in range(135)]
+    polls, options, ballots, marks, receipts = [], [], [], [], []
+    for poll in range(8):
+        closes = datetime(2024, 3, 1) + timedelta(days=30 * poll)
+        ids = list(range(10 * poll, 10 * poll + int(rng.integers(5, 8))))
+        polls.append((poll, closes))
+        options += [(option, poll, option == ids[1] and poll % 2 == 0) for option in ids]
+        appeal = rng.random(len(ids) - 1) + 0.4
+        for account, seconds in zip(rng.integers(135, size=150), rng.choice(600_000, 150, replace=False), strict=True):
+            ballot, client = len(ballots), CLIENTS[rng.integers(6) if ballots[8:] else 0]
+            ballots.append((ballot, poll, int(account), client, closes + timedelta(seconds=30_000 - int(seconds))))
+            ranked = rng.choice(ids[:-1], rng.integers(1, len(ids)), replace=False, p=appeal / appeal.sum()).tolist()
+            listed = ranked[::-1] if client == REVERSED else ranked
+            marks += [(ballot, option, position) for position, option in enumerate(listed, 1)]
+            receipts += [(ballot, ranked[0])] * (ballot % 6 == 0)
     return {
-        "ods_ticket_event": pd.DataFrame(
-            events, columns=["ticket_id", "seq", "happened_at", "status", "desk", "priority"]
-        ),
-        "dim_status": pd.DataFrame(STATUSES, columns=["status", "waiting_on"]),
-        "dim_desk": pd.DataFrame(DESKS.items(), columns=["desk", "time_zone"]),
-        "dim_desk_hours": pd.DataFrame(hours, columns=["desk", "iso_weekday", "opens", "closes"]),
-        "dim_desk_holiday": pd.DataFrame(holidays, columns=["desk", "holiday"]),
-        "dim_priority": pd.DataFrame(PRIORITIES, columns=["priority", "target_minutes"]),
-        "dim_agent": pd.DataFrame({"agent_id": range(12), "desk": list(DESKS) * 4}),
+        "dim_poll": pd.DataFrame(polls, columns=["poll_id", "closes_at"]),
+        "dim_option": pd.DataFrame(options, columns=["option_id", "poll_id", "is_withdrawn"]),
+        "dim_account": pd.DataFrame(accounts, columns=["account_id", "merged_into"], dtype=object),
+        "ods_ballot": pd.DataFrame(ballots, columns=["ballot_id", "poll_id", "account_id", "client", "cast_at"]),
+        "ods_ballot_mark": pd.DataFrame(marks, columns=["ballot_id", "option_id", "position"]),
+        "ods_receipt": pd.DataFrame(receipts, columns=["ballot_id", "first_choice"]),
+        "ods_comment": pd.DataFrame({"poll_id": rng.integers(8, size=60), "account_id": rng.integers(135, size=60)}),
     }
