@@ -10,6 +10,9 @@ from pytest_dataclaw.engines.memory import Claim
 from pytest_dataclaw.sandbox import Runtime, Spec
 from pytest_dataclaw.sandbox.install import cache_folder
 
+ENGINE_SHARE = 0.6
+"""Of its limit, which is for a runaway query. At work an engine takes less than half of it."""
+
 AGENT_SHARE_MB = 512
 """Claimed for a worker and its agent, which seldom come near the agent's limit."""
 
@@ -72,4 +75,4 @@ class EnginePool:
 
 
 def _megabytes(names: set[str]) -> int:
-    return AGENT_SHARE_MB + sum(engine_class(name).memory_mb for name in names)
+    return AGENT_SHARE_MB + int(ENGINE_SHARE * sum(engine_class(name).memory_mb for name in names))

@@ -1,7 +1,10 @@
 """Turn task folders into test items: one for each agent, model and repeat."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +17,7 @@ from pytest_dataclaw.kinds.base import Task
 from pytest_dataclaw.plugin import fixtures
 from pytest_dataclaw.plugin.worker import SLOT, WORKER, Slot, Worker
 from pytest_dataclaw.results.plan import Planned
+from pytest_dataclaw.tables.text import read_text
 
 _MARKERS = {
     "the kind of task": ("pipeline", "question", "prep", "cleaning"),
@@ -90,6 +94,7 @@ class TaskFile(pytest.File):
             # Raising here would end the run. As items, a broken task is shown and the others still run.
             folder, problem = self.path.parent, str(error)
             task = Task(id=folder.name, kind="unknown", manifest=self.path, category="broken", sources=(folder,))
+            task = replace(task, markers=_named_markers(self.path))
         worker.sources += task.sources
         if experiment.check:
             yield self._item(f"{task.id}-check", fixtures.check_item, Slot(task, "", None, 1, problem))
@@ -108,17 +113,23 @@ class TaskFile(pytest.File):
         item = _TaskItem.from_parent(self, name=name, callobj=function)
         item.stash[SLOT] = slot
         task = slot.task
-        if slot.problem is None:
-            for marker in filter(
-                None, (task.kind, *task.engines, *task.markers, task.language, task.domain, task.difficulty)
-            ):
-                item.add_marker(marker)
+        known = () if slot.problem else (task.kind, *task.engines, task.language, task.domain, task.difficulty)
+        for marker in filter(None, (*task.markers, *known)):
+            item.add_marker(marker)
         return item
 
 
 class _TaskItem(pytest.Function):
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
+
+
+def _named_markers(manifest: Path) -> tuple[str, ...]:
+    """What can still be made out of a broken task's front matter, so that `-m` does not hide its error."""
+    with suppress(OSError):
+        words = re.findall(r"^(?:kind|engine|language|domain|difficulty): *[\"']?(\w+)", read_text(manifest), re.M)
+        return tuple({*engine_names(), *itertools.chain(*_MARKERS.values())}.intersection(map(str.lower, words)))
+    return ()
 
 
 def _planned(slot: Slot) -> Planned:

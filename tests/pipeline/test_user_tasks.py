@@ -58,6 +58,11 @@ def test_broken_tasks_are_errors_without_tracebacks_and_the_others_still_run(bro
     assert "Traceback" not in broken_run.out
 
 
+def test_a_marker_does_not_hide_a_broken_task(tmp_path):
+    write_task(tmp_path / "typo", front=FRONT + "timeuot: 5\n")
+    assert run_pytest(tmp_path, "-m", "duckdb").record.status == "not_judged"
+
+
 def test_the_smallest_task_is_a_request_a_real_csv_and_a_reference(tmp_path, shared):
     csv = (shared / "prepbench/data/case_001/inputs/input_01.csv").read_bytes()
     files = {

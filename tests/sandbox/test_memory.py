@@ -45,7 +45,7 @@ def test_the_claim_of_a_killed_worker_frees_itself(tmp_path):
 def test_a_worker_waits_for_the_runtimes_memory_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setenv("DCE_CACHE", str(tmp_path))
     runtime = Bare(Settings())
-    monkeypatch.setattr(runtime, "memory_mb", lambda: 4000)
+    monkeypatch.setattr(runtime, "memory_mb", lambda: 3000)
     said = queue.Queue()
     undo = progress.redirect(said.put)
     try:

@@ -58,11 +58,23 @@ class MySQL(Attaching):
         return self._server.answers()
 
     def wipe(self) -> None:
+        self._empty(scrub=True)
+
+    def restore(self, data: Dataset) -> None:
+        self._empty(scrub=False)
+        self.load(data)
+
+    def _empty(self, scrub: bool) -> None:
         import pymysql
 
         self.holding = None
         try:
-            self._server.empty()
+            if scrub and self._server.has_stored_code():
+                self.sandbox.stop_processes()
+                self.sandbox.remove(self.sandbox.scratch, self.sandbox.temporary)
+                self.start()
+            else:
+                self._server.empty()
         except pymysql.Error as error:
             raise HarnessError(f"MySQL could not be wiped: {error}") from None
 

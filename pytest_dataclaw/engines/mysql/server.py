@@ -94,6 +94,12 @@ class Server:
             return False
         return True
 
+    def has_stored_code(self) -> bool:
+        """Whether it ever held a routine or a trigger, whose text stays in the data dictionary's file once dropped."""
+        with self.connect("root") as root:
+            counts = _fetch(root, "SHOW GLOBAL STATUS WHERE variable_name RLIKE '^Com_create_(func|proc|trig)'")
+        return any(int(count) for _, count in counts)
+
     def kill(self, what: Literal["CONNECTION", "QUERY"], thread: int) -> None:
         with suppress(pymysql.Error), self.connect("root") as connection:
             connection.query(f"KILL {what} {thread}")
