@@ -7,7 +7,7 @@ import pandas as pd
 
 
 def expected(inputs, params):
-    moves = inputs["inv_move"]
+    moves = inputs["inv_move"].sort_values("posted_at").drop_duplicates(["warehouse", "doc_no"])
     moves = moves[moves.posted_at.dt.date <= date.fromisoformat(params["close_date"])]
     moves = moves[~moves.move_id.isin(moves.reverses_id.dropna())].sort_values(["posted_at", "move_id"])
     kinds = {k.move_type: k for k in inputs["inv_move_type"].itertuples()}
@@ -23,7 +23,8 @@ def expected(inputs, params):
             continue
         known = [(r.rate_date, r.usd / r.per_units) for r in rates if r.currency == m.currency and r.rate_date <= day]
         charges = json.loads(m.charges) if isinstance(m.charges, str) else []
-        paid = m.qty * m.price + sum(c["amount"] for c in charges if treatment[c["code"]] == "capitalise")
+        priced = items if m.supplier == "Kestrel" else m.qty
+        paid = priced * m.price + sum(c["amount"] for c in charges if treatment[c["code"]] == "capitalise")
         shelves[m.warehouse, m.sku].extend([paid * (max(known)[1] if known else 1) / items] * items)
     issues = []
     for m, items in demands:

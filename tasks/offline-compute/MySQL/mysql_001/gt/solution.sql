@@ -1,15 +1,18 @@
 SET div_precision_increment = 12;
 SET @cutoff = DATE '${close_date}' + INTERVAL 1 DAY;
 
+-- Resent documents keep their number. Kestrel's statements agree only with a price for one item.
 CREATE TEMPORARY TABLE flow AS
-WITH live AS (
+WITH posting AS (
+    SELECT *, ROW_NUMBER() OVER (PARTITION BY warehouse, doc_no ORDER BY posted_at) AS attempt FROM inv_move
+), live AS (
     SELECT m.*, t.direction, t.gl_account,
         m.qty * COALESCE((SELECT p.items FROM inv_pack p WHERE p.sku = m.sku AND p.uom = m.uom
             AND p.valid_from <= DATE(m.posted_at) ORDER BY p.valid_from DESC LIMIT 1), 1) AS items,
         COALESCE((SELECT f.usd / f.per_units FROM fin_fx f WHERE f.currency = m.currency
             AND f.rate_date <= DATE(m.posted_at) ORDER BY f.rate_date DESC LIMIT 1), 1) AS rate
-    FROM inv_move m JOIN inv_move_type t USING (move_type)
-    WHERE m.posted_at < @cutoff AND t.direction IS NOT NULL
+    FROM posting m JOIN inv_move_type t USING (move_type)
+    WHERE m.attempt = 1 AND m.posted_at < @cutoff AND t.direction IS NOT NULL
         AND NOT EXISTS (SELECT 1 FROM inv_move r WHERE r.reverses_id = m.move_id AND r.posted_at < @cutoff)
 ), landed AS (
     SELECT move_id, SUM(j.amount) AS extra
@@ -18,7 +21,7 @@ WITH live AS (
     WHERE c.treatment = 'capitalise' GROUP BY move_id
 )
 SELECT move_id, warehouse, sku, direction, gl_account, items,
-    (qty * price + COALESCE(extra, 0)) * rate / items AS unit_cost,
+    (IF(supplier = 'Kestrel', items, qty) * price + COALESCE(extra, 0)) * rate / items AS unit_cost,
     SUM(items) OVER (PARTITION BY warehouse, sku, direction ORDER BY posted_at, move_id) AS upto
 FROM live LEFT JOIN landed USING (move_id);
 

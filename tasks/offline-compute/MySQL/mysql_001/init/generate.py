@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
@@ -49,6 +50,21 @@ def generate(rng, params):
         if i % 5 == 0:
             post(place, "601", 57, 900)
             post(place, "601", 60, 3)
+    ledger, numbers, billed = [], Counter(), Counter()
+    undone = {m[-1] for m in moves}
+    for move_id, warehouse, sku, kind, at, qty, uom, price, currency, *rest in moves:
+        day = (at.date() - start).days
+        numbers[warehouse] += 1
+        supplier = ["Alder", "Kestrel", "Marlow"][skus.index(sku) % 3] if kind == "101" else None
+        units = qty
+        if supplier == "Kestrel" and uom == "CASE":  # it quotes for one item, whatever the packing
+            price, units = price / 11, qty * (12 if day < 30 else 10)
+        if supplier and move_id not in undone and at.date() <= close:
+            billed[supplier, currency, f"{at:%Y-%m}"] += units * price
+        body = (qty, uom, price, currency, *rest, f"D{numbers[warehouse]:05}", supplier)
+        ledger.append((move_id, warehouse, sku, kind, at, *body))
+        if warehouse == "ATL" and kind != "REV" and 25 <= day <= 45:  # sent again the next day, under a new id
+            ledger.append((next(ids), warehouse, sku, kind, at + timedelta(days=1), *body))
     kinds = [
         ("101", "Goods receipt", "IN", "Inventory"),
         ("601", "Customer shipment", "OUT", "Cost of sales"),
@@ -59,7 +75,7 @@ def generate(rng, params):
     codes = [("FRT", "capitalise"), ("DUTY", "capitalise"), ("VAT", "reclaim"), ("DEMUR", "expense")]
     return {
         "inv_move": pd.DataFrame(
-            moves,
+            ledger,
             columns=[
                 "move_id",
                 "warehouse",
@@ -72,7 +88,12 @@ def generate(rng, params):
                 "currency",
                 "charges",
                 "reverses_id",
+                "doc_no",
+                "supplier",
             ],
+        ),
+        "ap_statement": pd.DataFrame(
+            [(*key, total) for key, total in billed.items()], columns=["supplier", "currency", "month", "goods_billed"]
         ),
         "inv_move_type": pd.DataFrame(kinds, columns=["move_type", "label", "direction", "gl_account"]),
         "inv_pack": pd.DataFrame(packs, columns=["sku", "uom", "valid_from", "items"]),

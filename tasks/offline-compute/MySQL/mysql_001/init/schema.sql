@@ -9,7 +9,17 @@ CREATE TABLE inv_move (
     price DECIMAL(12,2) COMMENT 'Receipts only, for one uom',
     currency CHAR(3) COMMENT 'Of the price and the charges',
     charges JSON,
-    reverses_id INT
+    reverses_id INT,
+    doc_no VARCHAR(10) COMMENT 'The number on the paperwork of the warehouse',
+    supplier VARCHAR(12)
+);
+
+CREATE TABLE ap_statement (
+    supplier VARCHAR(12),
+    currency CHAR(3),
+    month CHAR(7) COMMENT 'Of posting, up to the close',
+    goods_billed DECIMAL(14,2) COMMENT 'Without charges',
+    PRIMARY KEY (supplier, currency, month)
 );
 
 CREATE TABLE inv_move_type (

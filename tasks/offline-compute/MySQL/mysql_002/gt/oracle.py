@@ -1,9 +1,15 @@
+import re
 from datetime import date, timedelta
 from decimal import Decimal
 
 import pandas as pd
 
 KINDS = dict.fromkeys(["支付", "消费", "charge"], "PAY") | dict.fromkeys(["退款", "退货", "refund"], "REFUND")
+
+
+def subsidy(memo):
+    found = re.fullmatch("渠道立减(.+)元", str(memo))
+    return int(Decimal(found[1]) * 100) if found else 0
 
 
 def expected(inputs, params):
@@ -13,11 +19,13 @@ def expected(inputs, params):
     daily = inputs["rec_daily"].values.tolist()
     moved = set(inputs["pay_status"].query("funds_moved == 1").status)
     files, lines = inputs["bill_file"], inputs["bill_line"]
+    txns = inputs["pay_txn"].copy()
+    txns.loc[txns.finished_at - txns.created_at > timedelta(hours=1), "finished_at"] -= timedelta(hours=8)
     for c in inputs["pay_channel"].itertuples():
         shift = timedelta(hours=c.utc_offset_hours - c.cut_hour)
         ours = {
             (c.channel, t.trade_no, t.biz_type): t.amount_fen
-            for t in inputs["pay_txn"].itertuples()
+            for t in txns.itertuples()
             if t.channel == c.channel and t.status in moved and (t.finished_at + shift).date() == day
         }
         good = files[(files.channel == c.channel) & (files.bill_date == day) & (files.check_result == "通过")]
@@ -25,6 +33,7 @@ def expected(inputs, params):
         scale = 100 if c.amount_unit == "元" else 1
         theirs = {
             (c.channel, b.trade_no.strip("` "), KINDS[b.kind]): abs(int(Decimal(b.amount.replace(",", "")) * scale))
+            + subsidy(b.memo)
             for b in bill.itertuples()
             if b.kind in KINDS
         }

@@ -4,7 +4,8 @@ CREATE TEMPORARY TABLE pair AS
 WITH bill AS (
     SELECT DISTINCT f.channel, TRIM(REPLACE(l.trade_no, '`', '')) COLLATE utf8mb4_bin AS trade_no,
         IF(l.kind IN ('支付', '消费', 'charge'), 'PAY', 'REFUND') AS biz_type,
-        ABS(CAST(REPLACE(l.amount, ',', '') AS DECIMAL(16,2))) * IF(c.amount_unit = '元', 100, 1) AS fen
+        ABS(CAST(REPLACE(l.amount, ',', '') AS DECIMAL(16,2))) * IF(c.amount_unit = '元', 100, 1)
+            + IF(l.memo LIKE '渠道立减%', CAST(REPLACE(REPLACE(l.memo, '渠道立减', ''), '元', '') AS DECIMAL(16,2)) * 100, 0) AS fen
     FROM (
         SELECT *, ROW_NUMBER() OVER (PARTITION BY channel ORDER BY version DESC) AS n
         FROM bill_file WHERE bill_date = @day AND check_result = '通过'
@@ -15,7 +16,8 @@ SELECT channel, trade_no, biz_type, SUM(a) AS a, SUM(b) AS b
 FROM (
     SELECT channel, trade_no COLLATE utf8mb4_bin AS trade_no, biz_type, amount_fen AS a, NULL AS b
     FROM pay_txn JOIN pay_channel USING (channel) JOIN pay_status USING (status)
-    WHERE funds_moved = 1 AND DATE(finished_at + INTERVAL (utc_offset_hours - cut_hour) HOUR) = @day
+    -- gw2 finishes eight hours after the order was made: it writes Beijing time.
+    WHERE funds_moved = 1 AND DATE(finished_at + INTERVAL (utc_offset_hours - cut_hour - IF(gateway = 'gw2', 8, 0)) HOUR) = @day
     UNION ALL SELECT channel, trade_no, biz_type, NULL, fen FROM bill
 ) sides GROUP BY channel, trade_no, biz_type;
 

@@ -66,7 +66,15 @@ def generate(rng, params):
             (3, "摘要不符", bill[:20]),
         ]:
             files.append((len(files) + 1, channel, day, version, verdict))
-            for n, (trade, biz, fen) in enumerate(content):
+            for n, (trade, biz, full) in enumerate(content):
+                fen = full
+                memo = None
+                if channel != "INTL" and biz == "PAY" and int(trade[1:4]) >= 48 and fen > 2000:
+                    if fen % 3 == 0:  # the channel pays this part, and lists only what the buyer paid
+                        subsidy = 88 + fen % 7 * 150
+                        fen, memo = fen - subsidy, f"渠道立减{subsidy / 100:.2f}元"
+                    elif fen % 3 == 1:
+                        memo = f"手续费{fen * 6 // 1000 / 100:.2f}元月结"
                 if channel == "WX":
                     row = (f"`{trade}", {"PAY": "支付", "REFUND": "退款", "FEE": "手续费"}[biz], f"{fen / 100:,.2f}")
                 elif channel == "UNION":
@@ -77,11 +85,15 @@ def generate(rng, params):
                         {"PAY": "charge", "REFUND": "refund", "FEE": "fee"}[biz],
                         f"{fen / (100 if biz == 'PAY' else -100):.2f}",
                     )
-                lines.append((len(files), n + 1, *row))
+                lines.append((len(files), n + 1, *row, memo))
         files.append((len(files) + 1, channel, day - timedelta(days=1), 4, "通过"))
         daily += [
             (day - timedelta(days=d), channel, int(rng.integers(50, 99)), 910000 + d, 908000 + d) for d in range(1, 6)
         ]
+    for n, (*head, at) in enumerate(txns):
+        new = n >= 60 and n % 5 < 3  # the new gateway writes Beijing time
+        created = at - timedelta(seconds=int(rng.integers(3, 110)))
+        txns[n] = (*head, at + timedelta(hours=8 * new), created, "gw2" if new else "gw1")
     statuses = [(20, "成功", 1), (25, "支付成功，其后发生退款", 1), (40, "超时关闭", 0)]
     return {
         "pay_channel": pd.DataFrame(
@@ -89,10 +101,21 @@ def generate(rng, params):
         ),
         "pay_status": pd.DataFrame(statuses, columns=["status", "label", "funds_moved"]),
         "pay_txn": pd.DataFrame(
-            txns, columns=["txn_id", "channel", "trade_no", "biz_type", "amount_fen", "status", "finished_at"]
+            txns,
+            columns=[
+                "txn_id",
+                "channel",
+                "trade_no",
+                "biz_type",
+                "amount_fen",
+                "status",
+                "finished_at",
+                "created_at",
+                "gateway",
+            ],
         ),
         "bill_file": pd.DataFrame(files, columns=["file_id", "channel", "bill_date", "version", "check_result"]),
-        "bill_line": pd.DataFrame(lines, columns=["file_id", "line_no", "trade_no", "kind", "amount"]),
+        "bill_line": pd.DataFrame(lines, columns=["file_id", "line_no", "trade_no", "kind", "amount", "memo"]),
         "rec_break": pd.DataFrame(
             breaks,
             columns=[

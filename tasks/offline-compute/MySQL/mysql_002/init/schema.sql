@@ -19,7 +19,9 @@ CREATE TABLE pay_txn (
     biz_type VARCHAR(8),
     amount_fen BIGINT,
     status INT,
-    finished_at DATETIME COMMENT 'UTC'
+    finished_at DATETIME COMMENT 'UTC，网关回写',
+    created_at DATETIME COMMENT 'UTC，下单时数据库生成；订单两分钟内完成或关闭',
+    gateway VARCHAR(8)
 );
 
 CREATE TABLE bill_file (
@@ -36,6 +38,7 @@ CREATE TABLE bill_line (
     trade_no VARCHAR(30),
     kind VARCHAR(12),
     amount VARCHAR(20),
+    memo VARCHAR(40),
     PRIMARY KEY (file_id, line_no)
 );
 

@@ -1,7 +1,3 @@
-- name: weekday-from-sunday
-  why: DAYOFWEEK starts on Sunday, the calendar on Monday.
-  find: WEEKDAY(d.day) + 1
-  replace: DAYOFWEEK(d.day)
 - name: short-days-shut
   why: A holiday with shorter hours is taken as shut.
   find: WHERE opens IS NOT NULL
@@ -14,3 +10,11 @@
   why: Status changes in the nested format are not understood.
   find: COALESCE(changes ->> '$.status.to', changes ->> '$.status')
   replace: LEFT(changes ->> '$.status', 20)
+- name: migration-ends-history
+  why: What a ticket logs under its later ids is lost.
+  find: i.came_from = l.log_id
+  replace: 'FALSE'
+- name: lists-not-read
+  why: Changes that the new platform logs as a list are missed.
+  find: JSON_TYPE(changes) = 'ARRAY'
+  replace: 'FALSE'

@@ -1,10 +1,21 @@
 -- Every boundary in the data is on a half hour, so the clock is counted in half-hour ticks.
-WITH known AS (
+WITH RECURSIVE origin AS (
+    SELECT DISTINCT ticket_id AS log_id, ticket_id AS first_id, 0 AS hops FROM hd_audit
+    UNION ALL
+    SELECT log_id, (changes::JSON ->> '$.migrated_from')::INT, hops + 1
+    FROM origin JOIN hd_audit ON ticket_id = first_id WHERE (changes::JSON ->> '$.migrated_from') IS NOT NULL
+), events AS (
+    SELECT first_id AS ticket_id, hops * 1000 + seq AS seq, event_at,
+        CASE WHEN json_type(changes::JSON) = 'ARRAY'
+            THEN json_object(coalesce(changes::JSON ->> '$[0].field', ''), changes::JSON ->> '$[0].new')
+            ELSE changes::JSON END AS changes
+    FROM hd_audit JOIN (SELECT log_id, arg_max(first_id, hops) AS first_id, max(hops) AS hops FROM origin GROUP BY 1) ON log_id = ticket_id
+), known AS (
     SELECT ticket_id, seq, event_at,
         coalesce(changes::JSON ->> '$.status.to', changes::JSON ->> '$.status') AS status,
         coalesce(changes::JSON ->> '$.desk.to', changes::JSON ->> '$.desk') AS desk,
         coalesce(changes::JSON ->> '$.priority.to', changes::JSON ->> '$.priority') AS priority
-    FROM hd_audit WHERE event_at < TIMESTAMP '${as_of}'
+    FROM events WHERE event_at < TIMESTAMP '${as_of}'
 ), tickets AS (
     SELECT *, (SELECT max(valid_from) FROM hd_policy WHERE valid_from <= opened::DATE) AS valid_from
     FROM (SELECT ticket_id, min(event_at) AS opened, arg_max(priority, seq) AS priority FROM known GROUP BY 1)

@@ -1,13 +1,22 @@
 DELETE FROM sla_ticket_clock;
 INSERT INTO sla_ticket_clock
-WITH RECURSIVE known AS (
+WITH RECURSIVE ids AS (
+    SELECT ticket_id AS log_id, CAST(changes ->> '$.migrated_from' AS SIGNED) AS came_from FROM hd_audit WHERE seq = 1
+), lineage AS (
+    SELECT log_id, log_id AS first_id, 0 AS hop FROM ids WHERE came_from IS NULL
+    UNION ALL SELECT i.log_id, l.first_id, l.hop + 1 FROM lineage l JOIN ids i ON i.came_from = l.log_id
+), history AS (
+    SELECT first_id AS ticket_id, ROW_NUMBER() OVER (PARTITION BY first_id ORDER BY hop, a.seq) AS seq, event_at,
+        IF(JSON_TYPE(changes) = 'ARRAY', JSON_OBJECT(changes ->> '$[0].field', changes -> '$[0].new'), changes) AS changes
+    FROM hd_audit a JOIN lineage ON log_id = a.ticket_id
+), known AS (
     SELECT ticket_id, seq, event_at,
         CAST(COALESCE(changes ->> '$.status.to', changes ->> '$.status') AS CHAR(20)) AS status,
         CAST(COALESCE(changes ->> '$.desk.to', changes ->> '$.desk') AS CHAR(20)) AS desk,
         CAST(COALESCE(changes ->> '$.priority.to', changes ->> '$.priority') AS CHAR(20)) AS priority,
         LEAD(event_at, 1, TIMESTAMP '${as_of}') OVER (PARTITION BY ticket_id ORDER BY seq) AS until,
         MAX(seq) OVER (PARTITION BY ticket_id) AS last_seq
-    FROM hd_audit WHERE event_at < TIMESTAMP '${as_of}'
+    FROM history WHERE event_at < TIMESTAMP '${as_of}'
 ), state AS (
     SELECT k.*, (SELECT MAX(valid_from) FROM hd_policy WHERE valid_from <= DATE(k.event_at)) AS valid_from
     FROM known k WHERE seq = 1

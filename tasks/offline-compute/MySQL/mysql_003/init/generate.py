@@ -37,14 +37,20 @@ def generate(rng, params):
         "priority": ["P1", "P2", "P3", "P3"],
         "assignee": ["kim", "lee", None],
     }
-    audit = []
+    audit, new_ids = [], iter((rng.permutation(900) + 1000).tolist())
     for ticket in range(1, 151):
         at = end - timedelta(minutes=30 * int(rng.integers(-20, 700)))
         changes = {"status": "new", "desk": desks[ticket % 3][0], "priority": options["priority"][ticket % 4]}
+        log_id, earlier = ticket, 0
         for seq in range(1, 3 + ticket % 7):
             # The web form nests each new value; the API logs it bare.
             logged = {k: {"to": v} for k, v in changes.items()} if seq % 3 == 2 else changes
-            audit.append((ticket, seq, at, json.dumps(logged)))
+            if ticket > 30 and ticket % 5 < 3 and seq % 3 == 0:  # a migration gives it a new id, and seq starts again
+                logged = {**changes, "migrated_from": log_id}
+                log_id, earlier = next(new_ids), seq - 1
+            elif ticket > 30 and (seq in (4, 7) or (seq == 2 and ticket % 2)):  # the new platform logs a list
+                logged = [{"field": k, "new": v} for k, v in changes.items()]
+            audit.append((log_id, seq - earlier, at, json.dumps(logged)))
             at += timedelta(minutes=30 * int(rng.choice([0, 1, 5, 17, 40, 95])))
             field = str(rng.choice(["status", "status", "status", "desk", "priority", "assignee"]))
             changes = {field: options[field][rng.integers(len(options[field]))]}

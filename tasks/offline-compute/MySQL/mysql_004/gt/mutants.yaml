@@ -10,7 +10,11 @@
   why: A bought item's old bill of materials is exploded.
   find: AND p.supply_type <> '外购'
   replace: ''
-- name: overshipment-offsets
-  why: An overshipped order reduces the others.
-  find: GREATEST(ordered - COALESCE(shipped, 0), 0)
-  replace: ordered - COALESCE(shipped, 0)
+- name: truncated-snapshot-used
+  why: An upload that broke off is taken for a full snapshot.
+  find: HAVING COUNT(*) = line_cnt
+  replace: ''
+- name: one-scrap-convention
+  why: The new system's 102.5 is read as a scrap rate of 102.5%.
+  find: IF(h.source = 'PLM', 0, 1)
+  replace: '1'

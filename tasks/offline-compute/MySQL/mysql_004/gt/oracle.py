@@ -19,7 +19,9 @@ def expected(inputs, params):
     heads = heads[(heads.state == "已发布") & (heads.valid_from <= today)].sort_values("valid_from")
     uses = list(heads.drop_duplicates("item_id", keep="last").merge(inputs["bom_line"]).itertuples())
     stock = inputs["wh_snapshot"].merge(inputs["wh_location"])
-    stock = stock[stock.snap_date <= today]
+    stock = stock.merge(inputs["wh_upload"])
+    whole = stock.groupby(["warehouse", "snap_date"]).qty.transform("size") == stock.line_cnt
+    stock = stock[whole & (stock.snap_date <= today)]
     latest = {w: max(rows.snap_date) for w, rows in stock.groupby("warehouse")}
     stock = (
         stock[(stock.snap_date == stock.warehouse.map(latest)) & (stock.nettable == "Y")].groupby("item_id").qty.sum()
@@ -34,7 +36,7 @@ def expected(inputs, params):
         item, gross = items[name], demand[name]
         for u in uses:
             if u.child_id == name and items[u.item_id].supply_type != "外购":
-                each = number(u.qty) / u.base_qty * (1 + number(u.scrap_pct) / 100)
+                each = number(u.qty) / u.base_qty * (1 + number(u.scrap_pct) % 100 / 100)
                 gross += ceil(plan(u.item_id)[3] * each * factors.get((u.uom, item.stock_uom), 1))
         if item.supply_type == "虚拟" or not gross:
             return gross, 0, gross, gross

@@ -1,8 +1,9 @@
 SET @day = DATE '${plan_date}', div_precision_increment = 12;
 
+-- The issues to work orders show that PLM stores 100 plus the scrap rate.
 CREATE TEMPORARY TABLE edge AS
 SELECT h.item_id AS parent_id, l.child_id, h.base_qty,
-    l.qty * COALESCE(u.factor, 1) * (1 + COALESCE(l.scrap_pct, 0) * 0.01) AS qty
+    l.qty * COALESCE(u.factor, 1) * (IF(h.source = 'PLM', 0, 1) + COALESCE(l.scrap_pct, 0) * 0.01) AS qty
 FROM (
     SELECT *, ROW_NUMBER() OVER (PARTITION BY item_id ORDER BY valid_from DESC) AS n
     FROM bom_head WHERE state = '已发布' AND valid_from <= @day
@@ -15,10 +16,13 @@ CREATE TEMPORARY TABLE item AS
 WITH RECURSIVE walk AS (
     SELECT item_id, 0 AS depth FROM md_item
     UNION SELECT child_id, depth + 1 FROM walk JOIN edge ON parent_id = item_id
+), whole AS (
+    SELECT warehouse, snap_date FROM wh_snapshot JOIN wh_location USING (location) JOIN wh_upload USING (warehouse, snap_date)
+    GROUP BY warehouse, snap_date, line_cnt HAVING COUNT(*) = line_cnt
 ), stock AS (
     SELECT item_id, SUM(qty) AS qty FROM (
         SELECT s.*, nettable, MAX(snap_date) OVER (PARTITION BY warehouse) AS latest
-        FROM wh_snapshot s JOIN wh_location USING (location) WHERE snap_date <= @day
+        FROM wh_snapshot s JOIN wh_location USING (location) JOIN whole USING (warehouse, snap_date) WHERE snap_date <= @day
     ) s WHERE snap_date = latest AND nettable = 'Y' GROUP BY item_id
 ), demand AS (
     SELECT item_id, SUM(GREATEST(ordered - COALESCE(shipped, 0), 0)) AS qty FROM so_line

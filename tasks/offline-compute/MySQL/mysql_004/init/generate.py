@@ -1,5 +1,7 @@
+from collections import Counter
 from datetime import date, timedelta
 from decimal import Decimal
+from math import ceil
 
 import pandas as pd
 
@@ -11,7 +13,7 @@ def generate(rng, params):
         return today + timedelta(days=int(offset))
 
     names = [f"M{n}" for n in rng.permutation(900)[:84] + 100]
-    items, heads, lines, orders, stock = [], [], [], [], []
+    items, heads, lines, orders, stock, issued = [], [], [], [], [], []
     for i, name in enumerate(names):
         level = i // 12
         supply = "外购" if level == 6 or (level > 1 and i % 12 == 5) else "虚拟" if level and i % 6 == 2 else "自制"
@@ -28,11 +30,18 @@ def generate(rng, params):
         if level < 6:
             for state, offset in [("已发布", -200), ("已发布", -(i % 3) * 9), ("已发布", 3), ("评审中", -1)]:
                 base = int(rng.choice([1, 1, 3, 10]))
-                heads.append((len(heads) + 1, name, state, day(offset), base))
+                source = "PLM" if i >= 8 and i % 2 and offset > -200 else "ERP"
+                heads.append((len(heads) + 1, name, state, day(offset), base, source))
                 for n, child in enumerate([i + 12, *rng.integers(12 * level + 12, 84, 2)]):
                     qty = Decimal(int(rng.integers(1, 2 * base + 1)))
                     amount = (qty / 200, "千克") if child >= 78 else (qty, "个")
-                    lines.append((len(heads), n + 1, names[child], *amount, [None, "2.5", "10.0"][rng.integers(3)]))
+                    scrap = [None, Decimal("2.5"), Decimal("10.0")][rng.integers(3)]
+                    gross_pct = 100 + (scrap or Decimal(0))  # what the new system stores instead of the scrap rate
+                    lines.append((len(heads), n + 1, names[child], *amount, gross_pct if source == "PLM" else scrap))
+                    if offset < -1 and supply == "自制":
+                        built = 30 * int(rng.integers(4, 20))
+                        needed = built // base * qty * (5 if child >= 78 else 1) * gross_pct / 100
+                        issued.append((len(heads), n + 1, built, ceil(needed)))
         if level == 0 or i % 7 == 0:
             for offset, shipped, state in [
                 (-3, 5, "部分发货"),
@@ -47,12 +56,19 @@ def generate(rng, params):
             stock += [(day(o), location, name, int(rng.integers(1, 25 + 90 * level))) for o in offsets if (i + o) % 4]
     orders.append((len(orders) + 1, names[65], day(7), 5000, 0, "已确认"))  # spares of a bought item with an old BOM
     locations = [("深圳-良品", "深圳", "Y"), ("深圳-待检", "深圳", "N"), ("成都-良品", "成都", "Y")]
+    sent = [(day(-1), "成都-良品", name, int(rng.integers(1, 300))) for name in sorted(names)[:66]]
+    uploads = Counter((location[:2], on) for on, location, *_ in stock + sent)
+    stock += sent[:47]  # the last upload broke off
     return {
+        "wh_upload": pd.DataFrame(
+            [(*key, n) for key, n in uploads.items()], columns=["warehouse", "snap_date", "line_cnt"]
+        ),
+        "wo_issue": pd.DataFrame(issued, columns=["bom_id", "line_no", "parent_qty", "issued_qty"]),
         "md_item": pd.DataFrame(
             items, columns=["item_id", "supply_type", "stock_uom", "safety_qty", "min_lot", "pack_multiple"]
         ),
         "md_uom": pd.DataFrame([("千克", "克", 1000)], columns=["from_uom", "to_uom", "factor"]),
-        "bom_head": pd.DataFrame(heads, columns=["bom_id", "item_id", "state", "valid_from", "base_qty"]),
+        "bom_head": pd.DataFrame(heads, columns=["bom_id", "item_id", "state", "valid_from", "base_qty", "source"]),
         "bom_line": pd.DataFrame(lines, columns=["bom_id", "line_no", "child_id", "qty", "uom", "scrap_pct"]),
         "so_line": pd.DataFrame(orders, columns=["so_id", "item_id", "due_date", "ordered", "shipped", "state"]),
         "wh_location": pd.DataFrame(locations, columns=["location", "warehouse", "nettable"]),

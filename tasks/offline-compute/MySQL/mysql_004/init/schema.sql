@@ -18,7 +18,8 @@ CREATE TABLE bom_head (
     item_id VARCHAR(10),
     state VARCHAR(6),
     valid_from DATE,
-    base_qty INT COMMENT '基准数量'
+    base_qty INT COMMENT '基准数量',
+    source VARCHAR(6)
 );
 
 CREATE TABLE bom_line (
@@ -52,6 +53,20 @@ CREATE TABLE wh_snapshot (
     item_id VARCHAR(10),
     qty INT
 );
+
+CREATE TABLE wh_upload (
+    warehouse VARCHAR(8),
+    snap_date DATE,
+    line_cnt INT COMMENT '仓库报送的行数',
+    PRIMARY KEY (warehouse, snap_date)
+);
+
+CREATE TABLE wo_issue (
+    bom_id INT,
+    line_no INT,
+    parent_qty INT COMMENT '工单数量',
+    issued_qty INT COMMENT '定额领料量，库存单位'
+) COMMENT '已完工工单的领料记录';
 
 CREATE TABLE mrp_plan (
     item_id VARCHAR(10) PRIMARY KEY,

@@ -18,7 +18,7 @@ def expected(inputs, params):
     today = date.fromisoformat(params["audit_date"])
     crl = inputs["pki_crl_entry"].merge(inputs["pki_crl_reason"]).sort_values("effective_on")
     effect = {
-        (number(e.issuer_key), number(e.serial_no)): e.effect for e in crl.itertuples() if e.effective_on <= today
+        (number(e.issuer_key), int(e.serial_no, 0)): e.effect for e in crl.itertuples() if e.effective_on <= today
     }
     certs = {c.cert_id: c for c in inputs["pki_cert"].itertuples()}
     holders = defaultdict(list)
@@ -45,11 +45,13 @@ def expected(inputs, params):
     for a in inputs["pki_anchor"].itertuples():
         if a.added_on <= today <= last_day(a.removed_on):
             stores[a.store][a.cert_id] = last_day(a.removed_on)
+    scans = inputs["net_scan"].sort_values("scanned_on").itertuples()
+    served = {s.endpoint_id: s.cert_id for s in scans if s.scanned_on <= today and "sni" in json.loads(s.handshake)}
     rows = []
     for e in inputs["net_endpoint"].itertuples():
         if last_day(e.retired_on) < today:
             continue
-        leaf = certs[e.cert_id]
+        leaf = certs[served[e.endpoint_id]]
         named = any(
             n.startswith("DNS:") and covers(n[4:], e.address.split(":")[0]) for n in json.loads(leaf.extensions)["san"]
         )

@@ -9,7 +9,7 @@ WITH RECURSIVE usable AS (
     WHERE @day BETWEEN not_before AND not_after AND NOT ('revoke' <=> (
         SELECT effect FROM pki_crl_entry e JOIN pki_crl_reason USING (reason_code)
         WHERE e.issuer_key = REPLACE(c.issuer_key, ':', '') AND e.effective_on <= @day
-            AND CONV(REPLACE(e.serial_no, '0x', ''), 16, 10) = CONV(c.serial_no, 16, 10)
+            AND CONV(REPLACE(e.serial_no, '0x', ''), IF(e.feed = 'ocsp', 10, 16), 10) = CONV(c.serial_no, 16, 10)
         ORDER BY e.effective_on DESC LIMIT 1))
 ), path AS (
     SELECT cert_id AS leaf_id, cert_id, issuer_key, not_after AS until, 1 AS n, CAST(subject_key AS CHAR(800)) AS seen
@@ -23,9 +23,13 @@ WITH RECURSIVE usable AS (
     FROM path JOIN pki_anchor USING (cert_id) WHERE added_on <= @day AND (removed_on IS NULL OR removed_on > @day)
 ), best AS (
     SELECT *, ROW_NUMBER() OVER (PARTITION BY leaf_id, store ORDER BY until DESC, n) AS choice FROM anchored
+), served AS (
+    -- A scan that sent no name saw the load balancer's default certificate.
+    SELECT endpoint_id, cert_id, ROW_NUMBER() OVER (PARTITION BY endpoint_id ORDER BY scanned_on DESC) AS age
+    FROM net_scan WHERE scanned_on <= @day AND handshake ->> '$.sni' IS NOT NULL
 ), live AS (
     SELECT endpoint_id, cert_id, TRIM(TRAILING '.' FROM SUBSTRING_INDEX(address, ':', 1)) AS host
-    FROM net_endpoint WHERE retired_on IS NULL OR retired_on > @day
+    FROM net_endpoint JOIN served USING (endpoint_id) WHERE age = 1 AND (retired_on IS NULL OR retired_on > @day)
 ), named AS (
     SELECT DISTINCT endpoint_id
     FROM live JOIN pki_cert c USING (cert_id), JSON_TABLE(c.extensions, '$.san[*]' COLUMNS (name VARCHAR(99) PATH '$')) j

@@ -8,7 +8,7 @@ import pandas as pd
 def generate(rng, params):
     today = date.fromisoformat(params["audit_date"])
     keys = [f"{0xA0000000 + i * 2**20 + int(rng.integers(2**20)):08X}" for i in range(14)]
-    certs, crl, endpoints = [], [], []
+    certs, crl, endpoints, scans, leaves = [], [], [], [], []
     serials = defaultdict(int)
 
     def day(offset):
@@ -33,9 +33,13 @@ def generate(rng, params):
     def ca(subject, issuer, until, **limits):
         return issue(keys[subject], issuer, until, {"basic": {"ca": True, **limits}})
 
-    def revoke(cert, offset, reason):
+    def revoke(cert, offset, reason, feed="crl"):
         _, _, issuer, serial, *_ = certs[cert - 1]
-        crl.append((issuer.replace(":", "").upper(), hex(int(serial, 16)), day(offset), reason))
+        printed = (hex if feed == "crl" else str)(int(serial, 16))  # the second feed prints decimal
+        crl.append((issuer.replace(":", "").upper(), printed, day(offset), reason, feed))
+
+    def scan(endpoint, offset, cert, **hello):
+        scans.append((endpoint, day(offset), cert, json.dumps({"protocol": "TLSv1.3", **hello})))
 
     old, new, private = ca(0, 0, 90), ca(1, 1, 3000), ca(2, 2, 2000, pathlen=1)
     ca(1, 0, 200)  # the roots sign each other
@@ -62,6 +66,7 @@ def generate(rng, params):
         ("corporate", private, day(-300), None),
         ("corporate", old, day(-300), None),
     ]
+    fallback = issue(keys[12], 12, 300, {"san": ["DNS:ingress.local"]})
     for i in range(198):
         zone = f"svc{i}.example.com"
         names = [[f"api.{zone}"], [f"*.{zone}", zone], [f"*.{zone.upper()}"], [f"www.{zone}", f"API.{zone}"]][i % 4]
@@ -84,7 +89,18 @@ def generate(rng, params):
         )
         if i % 10 == 0:
             revoke(cert, 3 if i % 20 else 0, 1)
-        endpoints.append((i + 1, host, cert, day(i % 2) if i % 17 == 0 else None))
+        endpoints.append((i + 1, host, day(i % 2) if i % 17 == 0 else None))
+        leaves.append(cert)
+        name = host.split(":")[0].rstrip(".").lower()
+        replaced = issue(f"C{i:07X}", 3 + i % 9, -8, {"san": san}) if i % 8 == 3 else cert
+        scan(i + 1, -20, replaced, sni=name)
+        scan(i + 1, -6, cert, sni=name)
+        if i >= 30 and i % 5 in (1, 3):  # the second scanner sends no name, and gets the load balancer's default
+            scan(i + 1, -1, fallback)
+        if i % 16 == 5:
+            scan(i + 1, 2, issue(f"D{i:07X}", 3 + i % 9, 90, {"san": san}, since=1), sni=name)
+    for cert in leaves[2::5]:
+        revoke(cert, -int(rng.integers(1, 6)), 1, "ocsp")
     reasons = [(1, "keyCompromise", "revoke"), (6, "certificateHold", "revoke"), (8, "removeFromCRL", "reinstate")]
     return {
         "pki_cert": pd.DataFrame(
@@ -92,8 +108,8 @@ def generate(rng, params):
             columns=["cert_id", "subject_key", "issuer_key", "serial_no", "not_before", "not_after", "extensions"],
         ),
         "pki_anchor": pd.DataFrame(anchors, columns=["store", "cert_id", "added_on", "removed_on"]),
-        "pki_crl_entry": pd.DataFrame(crl, columns=["issuer_key", "serial_no", "effective_on", "reason_code"]),
+        "pki_crl_entry": pd.DataFrame(crl, columns=["issuer_key", "serial_no", "effective_on", "reason_code", "feed"]),
         "pki_crl_reason": pd.DataFrame(reasons, columns=["reason_code", "label", "effect"]),
-        "net_endpoint": pd.DataFrame(endpoints, columns=["endpoint_id", "address", "cert_id", "retired_on"]),
-        "net_scan": pd.DataFrame([(e[0], "TLSv1.3") for e in endpoints], columns=["endpoint_id", "protocol"]),
+        "net_endpoint": pd.DataFrame(endpoints, columns=["endpoint_id", "address", "retired_on"]),
+        "net_scan": pd.DataFrame(scans, columns=["endpoint_id", "scanned_on", "cert_id", "handshake"]),
     }

@@ -19,7 +19,8 @@ CREATE TABLE pki_crl_entry (
     issuer_key VARCHAR(40),
     serial_no VARCHAR(20),
     effective_on DATE,
-    reason_code INT
+    reason_code INT,
+    feed VARCHAR(8)
 );
 
 CREATE TABLE pki_crl_reason (
@@ -31,13 +32,15 @@ CREATE TABLE pki_crl_reason (
 CREATE TABLE net_endpoint (
     endpoint_id INT PRIMARY KEY,
     address VARCHAR(80),
-    cert_id INT,
     retired_on DATE COMMENT 'First day on which it is no longer live'
 );
 
 CREATE TABLE net_scan (
     endpoint_id INT,
-    protocol VARCHAR(8)
+    scanned_on DATE,
+    cert_id INT,
+    handshake JSON,
+    PRIMARY KEY (endpoint_id, scanned_on)
 );
 
 CREATE TABLE tls_trust (

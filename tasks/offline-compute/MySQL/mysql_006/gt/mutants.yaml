@@ -1,11 +1,3 @@
-- name: one-merge-only
-  why: A post merged twice stops at the post in the middle.
-  find: p.post_id, h.final_id
-  replace: p.post_id, p.merged_into
-- name: flag-replaces-verdict
-  why: A record without effect replaces the real decision.
-  find: AND effect IS NOT NULL
-  replace: ''
 - name: orphans-as-removed
   why: Replies under a removed comment are promoted like orphans.
   find: FROM cmt_comment p WHERE
@@ -18,3 +10,11 @@
   why: The default collation merges authors that differ in case.
   find: DISTINCT c.author COLLATE utf8mb4_bin
   replace: DISTINCT c.author
+- name: shadow-verdicts-enforced
+  why: Opinions that a model logged on trial are taken for decisions.
+  find: AND NOT (reviewer = 'bot-b' AND acted_at < @bot_b_live)
+  replace: ''
+- name: prefixed-authors-are-others
+  why: An account counts twice, and escapes its ban, through the mini program.
+  find: TRIM(LEADING 'mp:' FROM author)
+  replace: author

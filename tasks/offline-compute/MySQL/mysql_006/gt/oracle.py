@@ -6,10 +6,13 @@ import pandas as pd
 def expected(inputs, params):
     posts = {p.post_id: p for p in inputs["post"].itertuples()}
     log = inputs["cmt_review_log"].merge(inputs["cmt_action"])
+    live_from = max(r.released_at for r in inputs["ops_release"].itertuples() if "bot-b" in r.note)
+    log = log[(log.reviewer != "bot-b") | (log.acted_at >= live_from)]
     log = log[~log.log_id.isin(log.undoes_log_id) & log.effect.notna()].sort_values(["acted_at", "log_id"])
     effect = dict(zip(log.comment_id, log.effect, strict=True))
     state = {s.author: s.state for s in inputs["user_state_log"].sort_values("changed_at").itertuples()}
     comments = inputs["cmt_comment"].sort_values(["created_at", "comment_id"])
+    comments["author"] = comments.author.str.removeprefix("mp:")
     known, replies, tops = set(comments.comment_id), defaultdict(list), defaultdict(list)
     for c in comments.itertuples():
         post = posts[c.post_id]

@@ -1,3 +1,9 @@
+-- The mini program puts a prefix on the same account ids.
+CREATE OR REPLACE VIEW authored AS
+SELECT comment_id, post_id, parent_id, TRIM(LEADING 'mp:' FROM author) AS author, created_at, deleted_at FROM cmt_comment;
+
+SET @bot_b_live = (SELECT released_at FROM ops_release WHERE note LIKE '%bot-b 接入处置%');
+
 DELETE FROM cmt_display;
 INSERT INTO cmt_display
 WITH RECURSIVE home AS (
@@ -7,6 +13,7 @@ WITH RECURSIVE home AS (
     SELECT comment_id, effect, ROW_NUMBER() OVER (PARTITION BY comment_id ORDER BY acted_at DESC, log_id DESC) AS n
     FROM cmt_review_log l JOIN cmt_action USING (action)
     WHERE NOT EXISTS (SELECT 1 FROM cmt_review_log u WHERE u.undoes_log_id = l.log_id) AND effect IS NOT NULL
+        AND NOT (reviewer = 'bot-b' AND acted_at < @bot_b_live)
 ), account AS (
     SELECT author COLLATE utf8mb4_bin AS author, state,
         ROW_NUMBER() OVER (PARTITION BY author COLLATE utf8mb4_bin ORDER BY changed_at DESC) AS n
@@ -15,7 +22,7 @@ WITH RECURSIVE home AS (
     SELECT c.comment_id, c.parent_id, c.created_at, h.final_id,
         (c.deleted_at IS NULL OR c.deleted_at = '1970-01-01')
             AND NOT (v.effect <=> '本条隐藏') AND NOT (a.state <=> '封禁') AS visible
-    FROM cmt_comment c JOIN home h USING (post_id)
+    FROM authored c JOIN home h USING (post_id)
     LEFT JOIN verdict v ON v.comment_id = c.comment_id AND v.n = 1
     LEFT JOIN account a ON a.author = c.author AND a.n = 1
     WHERE NOT (v.effect <=> '整楼移除')
@@ -38,5 +45,7 @@ DELETE FROM post_comment_stat;
 INSERT INTO post_comment_stat
 SELECT p.post_id, COUNT(c.comment_id), COUNT(DISTINCT c.author COLLATE utf8mb4_bin)
 FROM post p LEFT JOIN cmt_display d ON d.post_id = p.post_id AND d.display = 'NORMAL'
-LEFT JOIN cmt_comment c ON c.comment_id = d.comment_id
+LEFT JOIN authored c ON c.comment_id = d.comment_id
 WHERE p.merged_into IS NULL AND p.state <> '下架' GROUP BY p.post_id;
+
+DROP VIEW authored;

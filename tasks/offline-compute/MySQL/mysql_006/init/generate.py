@@ -13,8 +13,9 @@ def generate(rng, params):
     comments, logs = [], []
     ids = iter((rng.permutation(4000) + 1).tolist())
 
-    def review(comment, action, hour, undoes=None):
-        logs.append((len(logs) + 1, comment, action, start + timedelta(days=20, hours=hour), undoes))
+    def review(comment, action, hour, undoes=None, reviewer=None):
+        who = reviewer or ["ops01", "ops02", "bot-a"][comment % 3]
+        logs.append((len(logs) + 1, comment, action, start + timedelta(days=20, hours=hour), undoes, who))
 
     for post in range(1, 27):
         for thread in range(3 + 16 // post):
@@ -44,6 +45,21 @@ def generate(rng, params):
                 elif case == 4:
                     review(comment, "通过", 5)
                     review(comment, "撤销", 6, undoes=len(logs))
+    for n, (comment, post, parent, author, *times) in enumerate(comments):
+        if n % 12 == 11:  # bot-b only logs its opinion until noon
+            review(comment, ["引战", "通过", "广告", "通过"][n // 12 % 4], 8, reviewer="bot-b")
+        elif n % 36 == 8:
+            review(comment, "广告", 14, reviewer="bot-b")
+        if comment > 400 and times[0] >= start + timedelta(days=2) and n % 2:
+            comments[n] = (comment, post, parent, f"mp:{author}", *times)
+    releases = [
+        (start - timedelta(days=40), "机审 bot-a 全量接入处置"),
+        (start - timedelta(days=9), "点赞数改为异步汇总"),
+        (start + timedelta(days=2), "小程序开放评论，沿用开放平台账号登录"),
+        (start + timedelta(days=11), "评论列表每页由 20 条改为 30 条"),
+        (start + timedelta(days=19), "机审 bot-b 旁路试跑，只出结论"),
+        (start + timedelta(days=20, hours=12), "机审 bot-b 接入处置，存量不回刷"),
+    ]
     actions = [("通过", "正常"), ("广告", "本条隐藏"), ("引战", "整楼移除"), ("抽检", None), ("撤销", None)]
     return {
         "post": pd.DataFrame(posts, columns=["post_id", "merged_into", "state"]),
@@ -51,7 +67,10 @@ def generate(rng, params):
             comments, columns=["comment_id", "post_id", "parent_id", "author", "created_at", "deleted_at"]
         ),
         "cmt_action": pd.DataFrame(actions, columns=["action", "effect"]),
-        "cmt_review_log": pd.DataFrame(logs, columns=["log_id", "comment_id", "action", "acted_at", "undoes_log_id"]),
+        "cmt_review_log": pd.DataFrame(
+            logs, columns=["log_id", "comment_id", "action", "acted_at", "undoes_log_id", "reviewer"]
+        ),
+        "ops_release": pd.DataFrame(releases, columns=["released_at", "note"]),
         "user_state_log": pd.DataFrame(states, columns=["author", "changed_at", "state"]),
         "cmt_like": pd.DataFrame([(c[0], c[0] % 9) for c in comments[::5]], columns=["comment_id", "likes"]),
     }

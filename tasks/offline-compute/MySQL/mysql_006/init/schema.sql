@@ -23,7 +23,13 @@ CREATE TABLE cmt_review_log (
     comment_id INT,
     action VARCHAR(10),
     acted_at DATETIME,
-    undoes_log_id INT COMMENT '本条撤销的记录'
+    undoes_log_id INT COMMENT '本条撤销的记录',
+    reviewer VARCHAR(10)
+);
+
+CREATE TABLE ops_release (
+    released_at DATETIME,
+    note VARCHAR(80)
 );
 
 CREATE TABLE user_state_log (

@@ -9,6 +9,8 @@ MINUTE = timedelta(minutes=1)
 def expected(inputs, params):
     midnight = datetime.fromisoformat(params["run_date"])
     probes = inputs["mon_probe"].merge(inputs["mon_region"]).merge(inputs["mon_result"]).merge(inputs["mon_service"])
+    probes.loc[probes.detail.isin(probes[probes.meaning == "inconclusive"].detail), "meaning"] = "inconclusive"
+    probes.loc[probes.agent == "3.0", "latency_unit"] = "ms"
     views = defaultdict(dict)
     for p in probes[(probes.votes == 1) & (probes.meaning != "inconclusive")].sort_values("probed_at").itertuples():
         taken = p.probed_at.to_pydatetime() - p.clock_offset_min * MINUTE

@@ -1,12 +1,14 @@
 SET @midnight = TIMESTAMP '${run_date} 00:00:00';
 
+-- Agent 3.0 reports milliseconds in every region, and logs as timeouts what 2.8 called agent errors.
 CREATE TEMPORARY TABLE down AS
 WITH RECURSIVE ages AS (SELECT 0 AS n UNION ALL SELECT n + 1 FROM ages WHERE n < 9),
 probe AS (
     SELECT service, region, probed_at - INTERVAL clock_offset_min MINUTE AS taken,
-        meaning = 'failure' OR COALESCE(latency > slow_ms * IF(latency_unit = 'us', 1000, 1), FALSE) AS failed
+        meaning = 'failure' OR COALESCE(latency > slow_ms * IF(latency_unit = 'us' AND agent <> '3.0', 1000, 1), FALSE) AS failed
     FROM mon_probe JOIN mon_region USING (region) JOIN mon_result USING (result) JOIN mon_service USING (service)
     WHERE votes = 1 AND meaning <> 'inconclusive'
+        AND COALESCE(detail, '') NOT IN ('worker queue: deadline exceeded', 'no free local socket')
 ), views AS (
     SELECT service, m, failed, ROW_NUMBER() OVER (PARTITION BY service, region, m ORDER BY taken DESC) AS newest
     FROM (SELECT probe.*, CEIL(TIMESTAMPDIFF(SECOND, @midnight, taken) / 60) + n AS m FROM probe CROSS JOIN ages) p

@@ -2,6 +2,13 @@ from datetime import datetime, timedelta
 
 import pandas as pd
 
+DETAILS = {
+    "ok": (None, None),
+    "timeout": ("connect: deadline exceeded", "read: deadline exceeded"),
+    "http_5xx": ("status 502", "status 503"),
+    "agent_error": ("worker queue: deadline exceeded", "no free local socket"),
+}
+
 
 def generate(rng, params):
     midnight = datetime.fromisoformat(params["run_date"])
@@ -17,6 +24,7 @@ def generate(rng, params):
     ]
     regions = [("iad", 1, "ms", 0), ("fra", 1, "us", 0), ("bom", 1, "ms", 330), ("canary", 0, "ms", 0)]
     probes, history, windows = [], [], []
+    upgraded = int(rng.integers(240, 300))
     for s, (service, _, _) in enumerate(services):
         history += [(service, at(-1440 * d + s), at(-1440 * d + 40), 30, int(rng.integers(30))) for d in range(1, 7)]
         # Two services are down at midnight; the other two fail again soon after it.
@@ -41,8 +49,14 @@ def generate(rng, params):
                 elif spell is not None and (edge or rng.random() < 0.85):
                     result, ms = ("ok", 1500) if s and minute % 3 == 0 else (["timeout", "http_5xx"][minute % 2], ms)
                 second = 0 if edge or minute % 2 else rng.integers(60)
+                detail = DETAILS[result][minute // 7 % 2]
+                # The new agent reports milliseconds everywhere, and logs its own errors as timeouts.
+                new = minute >= upgraded + 25 * r
+                if new and result == "agent_error":
+                    result = "timeout"
+                latency = ms * (1000 if unit == "us" and not new else 1)
                 probes.append(
-                    (service, region, at(minute + offset, second), result, ms * (1000 if unit == "us" else 1))
+                    (service, region, at(minute + offset, second), result, latency, "3.0" if new else "2.8", detail)
                 )
     for service, start, end, states in [
         ("storage", 110, 160, ["approved"]),
@@ -60,7 +74,9 @@ def generate(rng, params):
         "mon_service": pd.DataFrame(services, columns=["service", "runs_on", "slow_ms"]),
         "mon_region": pd.DataFrame(regions, columns=["region", "votes", "latency_unit", "clock_offset_min"]),
         "mon_result": pd.DataFrame(results, columns=["result", "meaning"]),
-        "mon_probe": pd.DataFrame(probes, columns=["service", "region", "probed_at", "result", "latency"]),
+        "mon_probe": pd.DataFrame(
+            probes, columns=["service", "region", "probed_at", "result", "latency", "agent", "detail"]
+        ),
         "chg_window": pd.DataFrame(
             windows, columns=["change_id", "revision", "service", "starts_at", "ends_at", "state"]
         ),

@@ -22,6 +22,8 @@ CREATE TABLE mon_probe (
     probed_at DATETIME,
     result VARCHAR(16),
     latency INT,
+    agent VARCHAR(8),
+    detail VARCHAR(40),
     PRIMARY KEY (service, region, probed_at)
 );
 
