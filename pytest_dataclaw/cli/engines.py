@@ -10,8 +10,8 @@ import typer
 from filelock import FileLock, Timeout
 
 from pytest_dataclaw.engines import engine_class, engine_names
-from pytest_dataclaw.kinds.question.validator import VALIDATOR
 from pytest_dataclaw.errors import SetupError
+from pytest_dataclaw.kinds.question.validator import VALIDATOR
 from pytest_dataclaw.results.table import aligned
 from pytest_dataclaw.sandbox import BASE, Spec, open_runtime
 from pytest_dataclaw.sandbox.install import RECEIPT, cache_folder, host_platform, is_installed, prefix_of
