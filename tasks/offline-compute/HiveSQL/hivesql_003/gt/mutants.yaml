@@ -6,11 +6,15 @@
   why: An update that sets the city to null is taken for one that leaves it alone.
   find: map_contains_key(image, 'city')
   replace: image['city'] IS NOT NULL
-- name: reinsert-inherits
-  why: A member who is deleted and inserted again keeps the old referrer.
-  find: op = 'I' OR map_contains_key(image, 'referrer')
-  replace: map_contains_key(image, 'referrer')
 - name: earlier-attempt-trusted
   why: A version that the earlier attempt closed is not reopened.
   find: end_date >= cast(date_sub('${bizdate}', 1) AS STRING) AS was_current
   replace: end_date = '9999-12-31' AS was_current
+- name: one-log-assumed
+  why: After the failover, the new server writes files with lower numbers.
+  find: "min(received_at) OVER (PARTITION BY substring_index(binlog_file, '.', 1))"
+  replace: "''"
+- name: enum-position-as-tier
+  why: The new server gives a tier by its position in the enum.
+  find: "nvl(e.name, image['tier'])"
+  replace: "image['tier']"

@@ -4,23 +4,31 @@ WITH history AS (
   WHERE start_date < '${bizdate}'
 ), change AS (
   -- Yesterday's version acts as an insert that comes before the whole log.
-  SELECT member_id, 0 AS file_no, 0 AS binlog_pos, 'I' AS op,
+  SELECT member_id, '' AS server_since, 0 AS file_no, 0 AS binlog_pos, 'I' AS op,
          map('tier', tier, 'city', city, 'referrer', referrer) AS image
   FROM history WHERE was_current
   UNION ALL
-  SELECT member_id, cast(substring_index(binlog_file, '.', -1) AS INT), binlog_pos, op,
+  -- File numbers compare only within a server, and the servers wrote one after the other.
+  SELECT member_id, min(received_at) OVER (PARTITION BY substring_index(binlog_file, '.', 1)),
+         cast(substring_index(binlog_file, '.', -1) AS INT), binlog_pos, op,
          from_json(row_image, 'map<string,string>')
   FROM ods.member_binlog_di WHERE dt = '${bizdate}'
+), tier_enum AS (
+  SELECT cast(pos + 1 AS STRING) AS ordinal, name
+  FROM ods.loyalty_column
+  LATERAL VIEW posexplode(regexp_extract_all(column_type, "'([^']+)'", 1)) e AS pos, name
+  WHERE table_name = 'member' AND column_name = 'tier'
 ), today AS (
   -- The greatest struct is the last assignment, even when it assigns null.
   SELECT member_id,
-         max(struct(file_no, binlog_pos, op)).op <> 'D' AS alive,
-         max(if(image['tier'] IS NOT NULL, struct(file_no, binlog_pos, image['tier'] AS v), NULL)).v AS tier,
+         max(struct(server_since, file_no, binlog_pos, op)).op <> 'D' AS alive,
+         max(if(image['tier'] IS NOT NULL, struct(server_since, file_no, binlog_pos, nvl(e.name, image['tier']) AS v), NULL)).v AS tier,
          max(if(op = 'I' OR map_contains_key(image, 'city'),
-                struct(file_no, binlog_pos, image['city'] AS v), NULL)).v AS city,
+                struct(server_since, file_no, binlog_pos, image['city'] AS v), NULL)).v AS city,
          max(if(op = 'I' OR map_contains_key(image, 'referrer'),
-                struct(file_no, binlog_pos, image['referrer'] AS v), NULL)).v AS referrer
+                struct(server_since, file_no, binlog_pos, image['referrer'] AS v), NULL)).v AS referrer
   FROM change
+  LEFT JOIN tier_enum e ON e.ordinal = image['tier']
   GROUP BY member_id
 ), compared AS (
   SELECT t.*, h.tier AS old_tier, h.city AS old_city, h.referrer AS old_referrer, h.start_date AS old_start,

@@ -1,4 +1,4 @@
-"""A zipper table spoilt by a first attempt, and a day of binlog that crosses a seven-digit rotation."""
+"""A zipper table spoilt by a first attempt, and a day of binlog with a failover and a seven-digit rotation."""
 
 import json
 from datetime import date, timedelta
@@ -8,6 +8,18 @@ import pandas as pd
 OPEN = "9999-12-31"
 TIERS = ["basic", "silver", "gold", "platinum"]
 CITIES = ["Leeds", "Bristol", "Glasgow", "Cardiff", "York"]
+ENUM = ["basic", "gold", "platinum", "silver"]
+DICTIONARY = [
+    ("coupon", "coupon_id", "bigint"),
+    ("coupon", "member_id", "bigint"),
+    ("coupon", "state", "enum('issued','used','expired')"),
+    ("coupon", "expires_on", "date"),
+    ("member", "member_id", "bigint"),
+    ("member", "city", "varchar(64)"),
+    ("member", "referrer", "varchar(32)"),
+    ("member", "tier", "enum('" + "','".join(ENUM) + "')"),
+    ("member", "points", "int"),
+]
 
 
 def stories(tier, city, rng):
@@ -56,6 +68,9 @@ def generate(rng, params):
         if n % 4 == 0:
             versions.append((9000 + n, "basic", joined[0][1]["city"], None, day(0), OPEN))
 
+    # The second server takes over after the first step. It has its own log, and gives an enum by its position.
+    old, new = (f"loyalty-db{n}-bin" for n in rng.permutation(4)[:2] + 1)
+    files = [f"{old}.{rng.integers(1000100, 1000900)}", f"{new}.999999", f"{new}.1000000"]
     events = []
     for step in range(3):
         position = 4
@@ -63,14 +78,17 @@ def generate(rng, params):
             if step < len(story):
                 op, image = story[step]
                 position += int(rng.integers(90, 400))
-                head = (f"mysql-bin.{999999 + step}", position, op, member, image and json.dumps(image))
+                if step and "tier" in (image or {}):
+                    image = image | {"tier": ENUM.index(image["tier"]) + 1}
+                head = (files[step], position, op, member, image and json.dumps(image))
                 events.append((*head, f"{day(0)} {6 + 5 * step:02d}:{len(events) % 60:02d}:00", day(0)))
                 if member % 6 == 0 and step == 0:
                     events.append((*head, f"{day(0)} 23:40:00", day(0)))
     for n in range(0, 220, 11):
-        events.append(("mysql-bin.1000002", 4 + 90 * n, "U", 5000 + n, '{"city": "Ely"}', f"{day(1)} 01:00:00", day(1)))
+        events.append((f"{new}.1000001", 4 + 90 * n, "U", 5000 + n, '{"city": "Ely"}', f"{day(1)} 01:00:00", day(1)))
     moves = [("basic", "silver", int(rng.integers(5, 30)), day(-1)), ("none", "gold", 2, day(0))]
     return {
+        "ods.loyalty_column": pd.DataFrame(DICTIONARY, columns=["table_name", "column_name", "column_type"]),
         "ods.member_binlog_di": pd.DataFrame(
             events, columns=["binlog_file", "binlog_pos", "op", "member_id", "row_image", "received_at", "dt"]
         ),

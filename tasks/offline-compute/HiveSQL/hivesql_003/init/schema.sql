@@ -1,5 +1,5 @@
 CREATE TABLE ods.member_binlog_di (
-  binlog_file STRING COMMENT 'The suffix is a counter that grows by one at each rotation',
+  binlog_file STRING COMMENT 'The suffix is a counter that a server raises by one at each rotation',
   binlog_pos BIGINT COMMENT 'Offset within the file',
   op STRING COMMENT 'I, U or D',
   member_id BIGINT,
@@ -7,9 +7,15 @@ CREATE TABLE ods.member_binlog_di (
   received_at STRING COMMENT 'When the collector received the event'
 ) PARTITIONED BY (dt STRING COMMENT 'Day of the commit') STORED AS PARQUET;
 
+CREATE TABLE ods.loyalty_column (
+  table_name STRING,
+  column_name STRING,
+  column_type STRING
+) COMMENT 'Data dictionary of the loyalty database (MySQL)' STORED AS PARQUET;
+
 CREATE TABLE dwd.member_zip (
   member_id BIGINT,
-  tier STRING COMMENT 'Never null',
+  tier STRING COMMENT 'Name of the tier; never null',
   city STRING,
   referrer STRING,
   start_date STRING,

@@ -10,7 +10,11 @@
   why: An anonymous event belongs to whoever was bound at the time.
   find: e.event_time >= b.bind_time AND e.event_time < nvl(b.unbind_time, '9999')
   replace: b.unbind_time IS NULL
-- name: first-view-only
-  why: A later view can start a deeper attempt than the first.
-  find: ORDER BY depth DESC, event_time
-  replace: ORDER BY event_time
+- name: every-client-in-beijing-time
+  why: One build of the mini program logs UTC.
+  find: "DIV 3600 * 3600"
+  replace: "* 0"
+- name: swapped-codes-trusted
+  why: Two Android builds report adding to the cart as a favourite, and the reverse.
+  find: "client IN ('android/8.2.0', 'android/8.2.1')"
+  replace: "false"

@@ -8,13 +8,24 @@ import pandas as pd
 STEPS = {"浏览": 1, "加购": 2, "下单": 3, "支付": 4}
 
 
+def as_happened(events):
+    """One build logs UTC, as its receipt times show. Two swap a pair of codes, as the release notes say."""
+    events = events.copy()
+    utc, swapped = events["client"] == "mini/3.5.0", events["client"].isin(["android/8.2.0", "android/8.2.1"])
+    events.loc[utc, "event_time"] = [
+        str(datetime.fromisoformat(t) + timedelta(hours=8)) for t in events["event_time"][utc]
+    ]
+    events.loc[swapped, "event_code"] = events["event_code"].replace({"cart_add": "item_fav", "item_fav": "cart_add"})
+    return events
+
+
 def expected(inputs, params):
     steps = {c.event_code: STEPS.get(c.step_name) for c in inputs["dim.event_code"].itertuples() if c.status != "停用"}
     binds = defaultdict(list)
     for bind in inputs["dim.device_bind"].fillna({"unbind_time": "9999"}).itertuples():
         binds[bind.device_id].append(bind)
     trails = defaultdict(list)
-    for event in inputs["dwd.mall_event_di"].itertuples():
+    for event in as_happened(inputs["dwd.mall_event_di"]).itertuples():
         users = [event.user_id]
         if pd.isna(event.user_id):
             users = [b.user_id for b in binds[event.device_id] if b.bind_time <= event.event_time < b.unbind_time]

@@ -1,7 +1,17 @@
-WITH owned AS (
+WITH event AS (
+  -- A build's quickest upload shows its zone. The swapped codes are known from dim.client_release.
+  SELECT user_id, device_id, props, dt,
+         from_unixtime(unix_timestamp(event_time)
+                       + min(unix_timestamp(recv_time) - unix_timestamp(event_time)) OVER (PARTITION BY client)
+                         DIV 3600 * 3600) AS event_time,
+         if(client IN ('android/8.2.0', 'android/8.2.1'),
+            CASE event_code WHEN 'cart_add' THEN 'item_fav' WHEN 'item_fav' THEN 'cart_add' ELSE event_code END,
+            event_code) AS event_code
+  FROM dwd.mall_event_di
+), owned AS (
   SELECT nvl(e.user_id, b.user_id) AS user_id, e.event_time, e.props, e.dt,
          array_position(array('浏览', '加购', '下单', '支付'), c.step_name) AS step
-  FROM dwd.mall_event_di e
+  FROM event e
   JOIN dim.event_code c ON c.event_code = e.event_code AND c.status = '启用'
   LEFT JOIN dim.device_bind b
     ON e.user_id IS NULL AND b.device_id = e.device_id

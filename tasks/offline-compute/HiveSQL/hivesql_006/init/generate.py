@@ -14,6 +14,18 @@ CODES = [
     ("item_fav", "收藏", "启用"),
 ]
 V, L, C, OLD, ORDER, P, F = (code for code, _, _ in CODES)
+RELEASES = [
+    ("ios/8.1.0", "大促会场上线"),
+    ("ios/8.2.0", "商品详情页改版"),
+    ("ios/8.2.1", "修复直播间偶发闪退"),
+    ("mini/3.4.0", "支持分享到群"),
+    ("mini/3.5.0", "更换埋点 SDK，缩小包体积"),
+    ("android/8.1.0", "大促会场上线"),
+    ("android/8.2.0", "商品详情页改版"),
+    ("android/8.2.1", "修复直播间偶发闪退"),
+    ("android/8.2.2", "优化启动速度；修复本端详情页改版以来，收藏和加购两个按钮的埋点码接反的问题"),
+]
+CLIENTS = [RELEASES[k][0] for k in (0, 1, 8, 5, 4, 6, 7, 4, 2, 6, 3, 7, 4)]
 JOURNEYS = [
     [(V, 0)],
     [(L, 0), (F, 2), (C, 5)],
@@ -34,7 +46,12 @@ def generate(rng, params):
     events, binds = [], []
 
     def emit(user, device, code, when, props):
-        events.append((user, device, code, str(when), props, str(when.date())))
+        client = CLIENTS[int(device[1:]) % 13]
+        if client in ("android/8.2.0", "android/8.2.1"):
+            code = {C: F, F: C}.get(code, code)
+        logged = when - timedelta(hours=8 * (client == "mini/3.5.0"))
+        received = when + timedelta(seconds=int(rng.integers(600, 9000) if rng.random() < 0.1 else rng.integers(1, 6)))
+        events.append((user, device, code, str(logged), props, client, str(received), str(when.date())))
 
     for n in range(264):
         user, device = 70000 + n, f"d{n:04d}"
@@ -59,8 +76,9 @@ def generate(rng, params):
     for n in range(12):  # A channel that never converts; half of its views fall on the next day.
         emit(60000 + n, f"s{n}", V, day + timedelta(hours=13 + 2 * n), {"sku_id": "101", "channel": "短信"})
     return {
+        "dim.client_release": pd.DataFrame(RELEASES, columns=["client", "release_note"]),
         "dwd.mall_event_di": pd.DataFrame(
-            events, columns=["user_id", "device_id", "event_code", "event_time", "props", "dt"]
+            events, columns=["user_id", "device_id", "event_code", "event_time", "props", "client", "recv_time", "dt"]
         ),
         "dim.event_code": pd.DataFrame(CODES, columns=["event_code", "step_name", "status"]),
         "dim.device_bind": pd.DataFrame(binds, columns=["device_id", "user_id", "bind_time", "unbind_time"]),
