@@ -1,10 +1,26 @@
 """Finds each column's level by recursion over its sources."""
 
 import json
+import re
 from collections import defaultdict
 from functools import cache
 
 import pandas as pd
+
+
+def read_lineage(text, statements):
+    """Replays the renames over a report, and brings it to the first format."""
+    text = text.lower()
+    for words in map(str.split, statements):
+        if words[3] == "RENAME":
+            text = re.sub(rf"\b{re.escape(words[2])}\b", words[5], text)
+    lineage = json.loads(text)
+    for column, used in lineage.get("fields", {}).items():
+        sources = [
+            {"column": f"{s['dataset']}.{s['field']}", "usage": s["role"], "transform": s.get("function")} for s in used
+        ]
+        lineage.setdefault("outputs", []).append({"column": column, "sources": sources})
+    return {"outputs": []} | lineage
 
 
 def expected(inputs, params):
@@ -14,8 +30,9 @@ def expected(inputs, params):
     labelled = inputs["dim.steward_label"].sort_values("labelled_at").itertuples()
     labels = {f"{row.table_name}.{row.column_name}": row for row in labelled if row.review_state == "approved"}
     runs = inputs["ods.job_run_lineage"].sort_values("run_id").itertuples()
+    audit = list(inputs["ods.metastore_audit"].sort_values("audit_id")["statement"])
     sources = defaultdict(list)
-    for lineage in {run.job_name: json.loads(run.lineage) for run in runs if run.state == "success"}.values():
+    for lineage in {run.job_name: read_lineage(run.lineage, audit) for run in runs if run.state == "success"}.values():
         for output in lineage["outputs"]:
             sources[f"{lineage['table']}.{output['column']}".lower()] += [
                 (source["column"].lower(), reductions.get(source["transform"], 0))

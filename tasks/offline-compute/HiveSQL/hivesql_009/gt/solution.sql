@@ -2,18 +2,36 @@ WITH run AS (
   SELECT from_json(max_by(lineage, run_id),
                    '`table` STRING,
                     outputs ARRAY<STRUCT<`column`: STRING,
-                                         sources: ARRAY<STRUCT<`column`: STRING, usage: STRING, transform: STRING>>>>') AS doc
+                                         sources: ARRAY<STRUCT<`column`: STRING, usage: STRING, transform: STRING>>>>,
+                    fields MAP<STRING, ARRAY<STRUCT<dataset: STRING, field: STRING, role: STRING, `function`: STRING>>>') AS doc
   FROM ods.job_run_lineage
   WHERE state = 'success'
   GROUP BY job_name
+), renamed AS (
+  SELECT split(statement, ' ')[2] AS old_name, substring_index(statement, ' ', -1) AS new_name
+  FROM ods.metastore_audit
+  WHERE statement LIKE '% RENAME TO %'
+), today AS (
+  -- No table was renamed more than twice, and no name was used again.
+  SELECT map_from_entries(collect_list(struct(a.old_name, nvl(b.new_name, a.new_name)))) AS names
+  FROM renamed a
+  LEFT JOIN renamed b ON b.old_name = a.new_name
+), edge AS (
+  SELECT lower(doc.`table`) AS target_table, lower(o.`column`) AS target_column, lower(s.`column`) AS source,
+         s.transform AS transform_name
+  FROM run
+  LATERAL VIEW explode(nvl(doc.outputs, transform(map_entries(doc.fields), f -> struct(
+    f.key AS `column`,
+    transform(f.value, v -> struct(concat(v.dataset, '.', v.field) AS `column`, v.role AS usage,
+                                   v.`function` AS transform)) AS sources)))) written AS o
+  LATERAL VIEW explode(o.sources) used AS s
+  WHERE s.usage = 'value'
 ), feed AS (
   SELECT e.target, collect_list(struct(e.source, nvl(t.reduction, 0) AS reduction)) AS sources
   FROM (
-    SELECT lower(concat(doc.`table`, '.', o.`column`)) AS target, lower(s.`column`) AS source, s.transform AS transform_name
-    FROM run
-    LATERAL VIEW explode(doc.outputs) written AS o
-    LATERAL VIEW explode(o.sources) used AS s
-    WHERE s.usage = 'value'
+    SELECT concat(nvl(names[target_table], target_table), '.', target_column) AS target, transform_name,
+           nvl(concat(names[substring_index(source, '.', 2)], '.', substring_index(source, '.', -1)), source) AS source
+    FROM edge CROSS JOIN today
   ) e
   LEFT JOIN dim.transform t ON t.transform_name = e.transform_name
   GROUP BY e.target

@@ -10,6 +10,40 @@ COLUMNS = ["account", "address", "amount", "birthday", "contact", "email", "note
 TRANSFORMS = [("identity", 0), ("mask", 1), ("sha256", 2), ("count", 4)]
 
 
+def second_format(lineage):
+    """The same lineage as the newer reporter writes it."""
+    fields = {}
+    for output in lineage["outputs"]:
+        fields[output["column"]] = [
+            {"dataset": s["column"].rpartition(".")[0], "field": s["column"].rpartition(".")[2]}
+            | ({"role": "value", "function": s["transform"]} if s["usage"] == "value" else {"role": s["usage"]})
+            for s in output["sources"]
+        ]
+    return {"version": 2, "table": lineage["table"], "fields": fields}
+
+
+def as_reported(runs, rng):
+    """Gives the runs the table names and the format of their time, and writes the audit log of the renames."""
+    tables = [f"{layer}.{subject}" for layer in LAYERS[:2] for subject in rng.permutation(SUBJECTS)[:4]]
+    numbers = rng.permutation(900) + 100
+    former = {table: f"{table[:3]}.t_{numbers[k]}" for k, table in enumerate(tables)}
+    oldest = {name: f"{name[:3]}.imp_{numbers[20 + k]}" for k, name in enumerate(list(former.values())[:3])}
+    reported = []
+    for k, (job, run_id, state, text) in enumerate(runs):
+        for name, before in [*(former.items() if k < 50 else []), *(oldest.items() if k < 14 else [])]:
+            text = text.replace(name, before).replace(name.upper(), before.upper())
+        newer = k > 10 and k % 3 == 0
+        reported.append((job, run_id, state, json.dumps(second_format(json.loads(text))) if newer else text))
+    log = [
+        f"ALTER TABLE {layer}.{subject} SET TBLPROPERTIES ('owner' = 'dw')"
+        for layer in LAYERS[2:]
+        for subject in SUBJECTS
+    ]
+    log += [f"ALTER TABLE {before} RENAME TO {name}" for name, before in [*oldest.items(), *former.items()]]
+    log += [f"ALTER TABLE {layer}.{subject} DROP COLUMN fax" for layer in LAYERS[:3] for subject in SUBJECTS]
+    return reported, list(enumerate(log, start=1))
+
+
 def generate(rng, params):
     def source(depth):
         layer = depth - 1 if rng.random() < 0.8 else int(rng.integers(depth))
@@ -42,7 +76,9 @@ def generate(rng, params):
                         labels.append(
                             (table, column, kind, level, state, f"2024-0{month}-{rng.integers(10, 28)} 09:00:00")
                         )
+    runs, audit = as_reported(runs, rng)
     return {
+        "ods.metastore_audit": pd.DataFrame(audit, columns=["audit_id", "statement"]),
         "dim.column_catalog": pd.DataFrame(catalog, columns=["table_name", "column_name"]),
         "ods.job_run_lineage": pd.DataFrame(runs, columns=["job_name", "run_id", "state", "lineage"]),
         "dim.transform": pd.DataFrame(TRANSFORMS, columns=["transform_name", "reduction"]),

@@ -10,6 +10,11 @@ CREATE TABLE ods.job_run_lineage (
   lineage STRING COMMENT 'JSON'
 ) STORED AS ORC;
 
+CREATE TABLE ods.metastore_audit (
+  audit_id BIGINT COMMENT 'Grows with time',
+  statement STRING
+) STORED AS ORC;
+
 CREATE TABLE dim.transform (
   transform_name STRING,
   reduction INT

@@ -11,7 +11,11 @@
   why: A cancellation that came before the shipment takes effect.
   find: m.cancelled_at < nvl(m.shipped_at, '9999')
   replace: m.cancelled_at IS NOT NULL AND m.shipped_at IS NULL
-- name: last-scan-wins
-  why: A repeated delivery scan moves the parcel's time forward.
-  find: min(event_time) AS delivered_at
-  replace: max(event_time) AS delivered_at
+- name: pence-taken-for-pounds
+  why: The app sends amounts in pence.
+  find: "if(source = 'app', 100, 1)"
+  replace: "1"
+- name: label-taken-for-a-parcel
+  why: A parcel scanned under its label and its number is one parcel.
+  find: "nvl(l.parcel, e.parcel)"
+  replace: "e.parcel"

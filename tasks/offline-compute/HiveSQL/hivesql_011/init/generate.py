@@ -32,7 +32,7 @@ STAGES = ["created", "paid", "shipped", "partial", "completed"]
 
 def generate(rng, params):
     day = datetime.fromisoformat(params["bizdate"])
-    orders, events = [], []
+    orders, events, labels = [], [], []
     for n in range(510):
         stage, parcels, story = STORIES[n % 17 if n < 340 else int(rng.choice([0, 0, 2, 4, 11, 15]))]
         order, amount = 410000 + n, f"{rng.lognormal(4, 0.8):.2f}"
@@ -45,14 +45,30 @@ def generate(rng, params):
             status = "shipped" if stage == "partial" else stage
             closing = (at[-20], at[-20][:10]) if done else (None, OPEN)
             orders.append((order, amount, parcels, status, *times, delivered, *closing))
+        printed = {f"P{k + 1}": f"{rng.integers(10, 99)}{n * 7919 % 10007:05d}{k}" for k in range(parcels)}
+        labels += [(label, order, parcel) for parcel, label in printed.items()]
         for kind, hour, detail in story:
-            fields = {CREATED: {"amount": amount, "parcel_cnt": parcels}, PAID: {"result": detail}, CANCELLED: {}}
-            events.append((order, kind, at[hour], json.dumps(fields.get(kind, {"parcel": detail})), str(day.date())))
+            fields = {
+                CREATED: {"amount": amount, "parcel_cnt": parcels},
+                PAID: {"result": detail, "gbp": amount},
+                CANCELLED: {},
+            }
+            sent = fields.get(kind, {"parcel": detail})
+            if kind == CREATED:  # The app counts in pence.
+                app = n > 17 and n % 5 < 2
+                sent |= {"source": "app", "amount": str(int(amount.replace(".", "")))} if app else {"source": "web"}
+            elif kind == "delivery":  # One carrier knows a parcel only by its label.
+                by_label = n > 17 and (n + hour) % 3 == 0
+                sent |= {"source": "kestrel", "parcel": printed[detail]} if by_label else {"source": "own-fleet"}
+            events.append((order, kind, at[hour], json.dumps(sent), str(day.date())))
         if n % 17 == 4:
             tomorrow = base + timedelta(hours=25)
-            events.append((order, PAID, str(tomorrow), '{"result": "ok"}', str(tomorrow.date())))
+            events.append(
+                (order, PAID, str(tomorrow), json.dumps({"result": "ok", "gbp": amount}), str(tomorrow.date()))
+            )
     columns = "order_id amount parcel_cnt status created_at paid_at shipped_at delivered closed_at dt"
     return {
+        "ods.wms_label": pd.DataFrame(labels, columns=["label_no", "order_id", "parcel"]),
         "ods.order_event_di": pd.DataFrame(events, columns=["order_id", "event_type", "event_time", "detail", "dt"]),
         "dwd.order_fulfilment_acc": pd.DataFrame(orders, columns=columns.split()),
     }

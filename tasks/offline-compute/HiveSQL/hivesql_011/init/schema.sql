@@ -5,6 +5,12 @@ CREATE TABLE ods.order_event_di (
   detail STRING COMMENT 'JSON; the fields depend on the type'
 ) PARTITIONED BY (dt STRING COMMENT 'Day of arrival') STORED AS PARQUET;
 
+CREATE TABLE ods.wms_label (
+  label_no STRING,
+  order_id BIGINT,
+  parcel STRING
+) COMMENT 'Labels printed by the warehouse' STORED AS PARQUET;
+
 CREATE TABLE dwd.order_fulfilment_acc (
   order_id BIGINT,
   amount DECIMAL(12,2),
@@ -13,6 +19,6 @@ CREATE TABLE dwd.order_fulfilment_acc (
   created_at STRING,
   paid_at STRING,
   shipped_at STRING,
-  delivered MAP<STRING,STRING> COMMENT 'Parcel to delivery time',
+  delivered MAP<STRING,STRING> COMMENT 'Parcel, as the order numbers it, to delivery time',
   closed_at STRING
 ) PARTITIONED BY (dt STRING COMMENT 'Business date of closing, or 9999-12-31') STORED AS PARQUET;
