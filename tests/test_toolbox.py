@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from pytest_dataclaw.sandbox import Spec
 from pytest_dataclaw.toolbox import Param, Reply, Tool, Toolbox
+from pytest_dataclaw.toolbox.render import as_json
 from pytest_dataclaw.toolbox.server import answer, install_claw
 
 ROWS = pa.table({"n": range(100), "text": ["店\n,", "", None, "x"] * 25, "price": [Decimal("1.50")] * 100})
@@ -61,6 +62,13 @@ def test_tables_are_bounded_unless_a_format_is_asked_for(shell):
 def test_any_value_can_be_shown(shell, form):
     done = shell(f"claw odd {form}")
     assert (done.code, b"day" in done.stdout) == (0, True), done.stderr
+
+
+def test_intervals_and_unnamed_structs_are_readable():
+    pairs = pa.StructArray.from_arrays([pa.array([1, 3]), pa.array([2, None])], names=["", ""])
+    wait = pa.array([(0, 2, 1_500_000_000)], pa.month_day_nano_interval())
+    rows = pa.table({"wait": wait, "pairs": pa.ListArray.from_arrays([0, 2], pairs)})
+    assert json.loads(as_json(rows)) == [{"wait": "2 days 1.5 seconds", "pairs": [[1, 2], [3, None]]}]
 
 
 def test_a_failure_passes_on_its_text_and_exits_non_zero(shell):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 SHOWN_ROWS = 60
 SHOWN_CELL = 240
 SHOWN_TEXT = 20_000
+_NOT_PYTHON = (OverflowError, ValueError, TypeError, KeyError)
 
 
 def bounded(reply: Reply) -> str:
@@ -54,8 +55,22 @@ def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
 def _values(column: pa.ChunkedArray) -> list[Any]:
     try:
         return list(column.to_pylist(maps_as_pydicts="lossy"))
-    except (OverflowError, ValueError, TypeError, KeyError):  # Python cannot hold it: a date in the year 99999, say.
-        return [column.slice(index, 1).combine_chunks().to_string().strip("[] \n") for index in range(len(column))]
+    except _NOT_PYTHON:
+        return list(map(_awkward, column))
+
+
+def _awkward(value: pa.Scalar) -> Any:
+    """A value that Python cannot hold as it is: a struct whose fields have no names, or a date in the year 99999."""
+    import pyarrow as pa
+
+    try:
+        return value.as_py(maps_as_pydicts="lossy")
+    except _NOT_PYTHON:
+        if isinstance(value, pa.StructScalar):
+            return [_awkward(value[index]) for index in range(value.type.num_fields)]
+        if isinstance(value, pa.ListScalar):
+            return list(map(_awkward, value.values))
+        return pa.repeat(value, 1).to_string().strip("[] \n")
 
 
 def _plain(value: Any) -> Any:
@@ -63,7 +78,7 @@ def _plain(value: Any) -> Any:
     match value:
         case dict():
             return {_text(key): _plain(item) for key, item in value.items()}
-        case list() | tuple():
+        case list():
             return list(map(_plain, value))
         case Decimal() if value == int(value):
             return int(value)
@@ -77,6 +92,9 @@ def _plain(value: Any) -> Any:
 
 
 def _text(value: Any) -> str:
+    if hasattr(value, "nanoseconds") and isinstance(value, tuple):  # Arrow's interval.
+        months, days, nanoseconds = value
+        return f"{months} months " * bool(months) + f"{days} days " * bool(days) + f"{nanoseconds / 1e9:.15g} seconds"
     if isinstance(value, list | dict | bool):
         return json.dumps(_plain(value), ensure_ascii=False)
     return value.hex() if isinstance(value, bytes) else format(value, "f") if isinstance(value, Decimal) else str(value)
