@@ -1,11 +1,7 @@
 - name: redeliveries-counted
   why: A batch that came twice in time weighs twice.
-  find: MAX(requests - COALESCE(throttled, 0)) AS total, MAX(failures
-  replace: SUM(requests - COALESCE(throttled, 0)) AS total, SUM(failures
-- name: silent-short-window-clears-the-ticket
-  why: A short window with no requests has no burn, which is not the same as a burn below 1.
-  find: "short_total IS NULL OR "
-  replace: ""
+  find: MAX(served) AS total, MAX(failed)
+  replace: SUM(served) AS total, SUM(failed)
 - name: running-maintenance-ignored
   why: A maintenance with no end yet excludes nothing.
   find: "m.ends_at IS NULL OR "
@@ -15,3 +11,11 @@
   find: ${default_target}
   replace: "99.47"
   replay_only: true
+- name: batch-numbers-never-restart
+  why: A new batch that reuses a number from before an upgrade is taken for a redelivery.
+  find: "balancer, build, CAST"
+  replace: "balancer, CAST"
+- name: throttled-taken-out-twice
+  why: The 2.8 builds have already left throttled requests out of the failures.
+  find: "build LIKE '2.8.%'"
+  replace: "FALSE"

@@ -1,6 +1,7 @@
 CREATE TEMP TABLE records AS
-SELECT *, time_bucket(INTERVAL 5 MINUTE, event_time) AS slice, max(event_time) OVER (ORDER BY seq) AS newest,
-       seq > min(seq) OVER (PARTITION BY balancer, batch_no) AS again,
+SELECT * REPLACE (failures + if(build IN ('2.8.0', '2.8.1'), throttled, 0) AS failures),
+       time_bucket(INTERVAL 5 MINUTE, event_time) AS slice, max(event_time) OVER (ORDER BY seq) AS newest,
+       seq > min(seq) OVER (PARTITION BY balancer, batch_no, service, event_time) AS again,
        EXISTS (
          FROM maintenances m
          WHERE approval = 'approved' AND m.service IN (b.service, '*')

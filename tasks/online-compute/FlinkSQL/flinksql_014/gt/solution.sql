@@ -1,17 +1,24 @@
+-- Batch numbers start again with each upgrade, and the 2.8 builds leave throttled requests out of the failures.
+CREATE TEMPORARY VIEW records AS
+SELECT seq, service, event_time, CONCAT_WS('/', balancer, build, CAST(batch_no AS STRING)) AS batch_id,
+       requests - COALESCE(throttled, 0) AS served,
+       CASE WHEN build LIKE '2.8.%' THEN failures ELSE failures - COALESCE(throttled, 0) END AS failed
+FROM sli_batches;
+
 -- One row for each batch and each evaluation that saw it: the window drops what is late, and the grouping drops repeats.
 CREATE TEMPORARY VIEW seen AS
-SELECT window_end, balancer, batch_no, service, CAST(event_time AS TIMESTAMP(3)) AS batch_time,
-       MAX(requests - COALESCE(throttled, 0)) AS total, MAX(failures - COALESCE(throttled, 0)) AS bad
-FROM TABLE(HOP(TABLE sli_batches, DESCRIPTOR(event_time), INTERVAL '5' MINUTE, INTERVAL '30' MINUTE))
-GROUP BY window_start, window_end, balancer, batch_no, service, event_time;
+SELECT window_end, batch_id, service, CAST(event_time AS TIMESTAMP(3)) AS batch_time,
+       MAX(served) AS total, MAX(failed) AS bad
+FROM TABLE(HOP(TABLE records, DESCRIPTOR(event_time), INTERVAL '5' MINUTE, INTERVAL '30' MINUTE))
+GROUP BY window_start, window_end, batch_id, service, event_time;
 
 CREATE TEMPORARY VIEW batches AS
-SELECT b.balancer, b.batch_no, b.service, COUNT(DISTINCT b.seq) AS copies, COUNT(m.change_id) > 0 AS excused
-FROM (SELECT seq, balancer, batch_no, service, CAST(event_time AS TIMESTAMP(3)) AS batch_time FROM sli_batches) b
+SELECT b.batch_id, b.service, COUNT(DISTINCT b.seq) AS copies, COUNT(m.change_id) > 0 AS excused
+FROM (SELECT seq, batch_id, service, CAST(event_time AS TIMESTAMP(3)) AS batch_time FROM records) b
 LEFT JOIN (SELECT * FROM maintenances WHERE approval = 'approved') m
   ON (m.service = b.service OR m.service = '*')
  AND b.batch_time >= m.starts_at AND (m.ends_at IS NULL OR b.batch_time < m.ends_at)
-GROUP BY b.balancer, b.batch_no, b.service;
+GROUP BY b.batch_id, b.service;
 
 CREATE TEMPORARY VIEW evaluations AS
 SELECT e.*, CAST(100 - COALESCE(t.target_pct, ${default_target}) AS DECIMAL(6, 3)) AS budget_pct
@@ -20,7 +27,7 @@ FROM (
          SUM(s.bad) FILTER (WHERE s.batch_time >= s.window_end - INTERVAL '5' MINUTE) AS short_bad,
          NULLIF(SUM(s.total) FILTER (WHERE s.batch_time >= s.window_end - INTERVAL '5' MINUTE), 0) AS short_total
   FROM seen s
-  JOIN batches b ON b.balancer = s.balancer AND b.batch_no = s.batch_no
+  JOIN batches b ON b.batch_id = s.batch_id
   WHERE NOT b.excused
   GROUP BY s.window_end, s.service
 ) e
@@ -46,7 +53,6 @@ BEGIN
          COUNT(*) FILTER (WHERE NOT b.excused AND w.evaluations < 6),
          COUNT(*) FILTER (WHERE NOT b.excused AND w.evaluations IS NULL)
   FROM batches b
-  LEFT JOIN (SELECT balancer, batch_no, COUNT(*) AS evaluations FROM seen GROUP BY balancer, batch_no) w
-    ON w.balancer = b.balancer AND w.batch_no = b.batch_no
+  LEFT JOIN (SELECT batch_id, COUNT(*) AS evaluations FROM seen GROUP BY batch_id) w ON w.batch_id = b.batch_id
   GROUP BY b.service;
 END;

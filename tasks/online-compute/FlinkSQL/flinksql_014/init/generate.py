@@ -11,6 +11,16 @@ SERVICES = {
     "chat": (250, None),
     "labs": (120, None),
 }
+# The minute at which a balancer restarts on another build, and numbers its batches from 1 again.
+UPGRADES = {"lb-a": {0: "2.7.4", 24: "2.8.0", 60: "2.8.1", 96: "2.9.0"}, "lb-b": {0: "1.9.2", 44: "1.9.3"}}
+RELEASES = [
+    ("1.9.2", "Last feature release of the 1.x line."),
+    ("1.9.3", "Security patches only."),
+    ("2.7.4", "Rate limits can be set for each service."),
+    ("2.8.0", "Faster TLS handshakes. A 429 is still a request, but no longer bumps the failure counter."),
+    ("2.8.1", "Fixes a leak of idle connections."),
+    ("2.9.0", "Counters mean what they did in 2.7 again, after complaints about dashboards. Adds HTTP/3."),
+]
 
 
 def in_arrival_order(rows):
@@ -20,9 +30,12 @@ def in_arrival_order(rows):
 
 def generate(rng, params):
     rows, numbers = [], {"lb-a": 0, "lb-b": 0}
+    builds = {}
     outages = {service: int(rng.integers(1500, 2400)) for service in SERVICES}
     for minute in range(120):
         for balancer in numbers:
+            if minute in UPGRADES[balancer]:
+                builds[balancer], numbers[balancer] = UPGRADES[balancer][minute], 0
             for service, (size, target) in SERVICES.items():
                 if (minute + len(service)) % 4 == 0 and balancer == "lb-b":
                     continue
@@ -33,12 +46,14 @@ def generate(rng, params):
                 burn = 16 if 0 <= since < 1100 or 3600 <= since < 4500 else 2 if 1100 <= since < 1800 else 0.3
                 served = int(size * rng.uniform(0.6, 1.4))
                 throttled = int(served * rng.uniform(0, 0.1)) if balancer == "lb-a" else None
+                counted = 0 if builds[balancer].startswith("2.8.") else throttled or 0
                 batch = {
                     "balancer": balancer,
+                    "build": builds[balancer],
                     "batch_no": n,
                     "service": service,
                     "requests": served + (throttled or 0),
-                    "failures": int(rng.binomial(served, budget * burn)) + (throttled or 0),
+                    "failures": int(rng.binomial(served, budget * burn)) + counted,
                     "throttled": throttled,
                     "event_time": START + timedelta(seconds=second),
                 }
@@ -64,5 +79,6 @@ def generate(rng, params):
             [(*c[:3], START + timedelta(minutes=c[3]), c[4] and START + timedelta(minutes=c[4])) for c in changes],
             columns=["change_id", "service", "approval", "starts_at", "ends_at"],
         ),
+        "balancer_releases": pd.DataFrame(RELEASES, columns=["build", "note"]),
         "oncall_rota": pd.DataFrame({"service": list(SERVICES), "team": ["pay", "find", "data", "talk", "labs"]}),
     }

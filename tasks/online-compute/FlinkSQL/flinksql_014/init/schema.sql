@@ -1,6 +1,7 @@
 CREATE TABLE sli_batches (
   seq        BIGINT COMMENT 'Arrival order',
   balancer   STRING,
+  build      STRING COMMENT 'The software that the balancer was running',
   batch_no   BIGINT,
   service    STRING,
   requests   INT COMMENT 'All requests of the batch',
@@ -22,6 +23,11 @@ CREATE TABLE maintenances (
   starts_at TIMESTAMP(3),
   ends_at   TIMESTAMP(3) COMMENT 'Null while it is still going on'
 ) COMMENT 'The change calendar';
+
+CREATE TABLE balancer_releases (
+  build STRING,
+  note  STRING
+) COMMENT 'What each build changed from the one before';
 
 CREATE TABLE oncall_rota (
   service STRING,

@@ -10,7 +10,11 @@
   why: Every further hot run opens another alert.
   find: WHERE heat <> COALESCE(last_heat, -1)
   replace: WHERE heat = 1 OR last_heat = 1
-- name: old-sensors-dropped
-  why: A reading with no self-check fails the equality.
-  find: COALESCE(self_check, '通过')
-  replace: self_check
+- name: cached-values-are-readings
+  why: What the gateway repeats during a silence completes a hot or cool run.
+  find: " AND sample_no <> COALESCE(sample_before, -1)"
+  replace: ""
+- name: unit-label-trusted
+  why: Firmware 3.1 sends Fahrenheit under the label C, so its racks never cool down.
+  find: " OR firmware = '3.1'"
+  replace: ""

@@ -3,11 +3,12 @@ SELECT room_name, alarm_line, recover_line, effect_time
 FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY room_name ORDER BY effect_time DESC) AS rn FROM ods_room_threshold)
 WHERE rn = 1;
 
+-- 采样计数没变的记录是网关重报的缓存；固件 3.1 的数值是华氏度，不论单位写什么。
 CREATE TEMPORARY VIEW readings AS
 SELECT room_name, rack_id, collect_time, CAST(collect_time AS TIMESTAMP(3)) AS ts,
-       CAST(CASE temp_unit WHEN 'F' THEN (temp_value - 32) / 1.8 ELSE temp_value END AS DECIMAL(4, 1)) AS celsius
-FROM ods_rack_temp
-WHERE COALESCE(self_check, '通过') = '通过';
+       CAST(CASE WHEN temp_unit = 'F' OR firmware = '3.1' THEN (temp_value - 32) / 1.8 ELSE temp_value END AS DECIMAL(4, 1)) AS celsius
+FROM (SELECT *, LAG(sample_no) OVER (PARTITION BY rack_id ORDER BY collect_time) AS sample_before FROM ods_rack_temp)
+WHERE COALESCE(self_check, '通过') = '通过' AND sample_no <> COALESCE(sample_before, -1);
 
 CREATE TEMPORARY VIEW judged AS
 SELECT r.*, CASE WHEN r.celsius > t.alarm_line THEN 1 WHEN r.celsius < t.recover_line THEN -1 ELSE 0 END AS heat

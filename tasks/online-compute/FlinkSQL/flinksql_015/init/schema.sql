@@ -2,6 +2,8 @@ CREATE TABLE ods_rack_temp (
   seq          BIGINT COMMENT '到达顺序',
   room_name    STRING COMMENT '机房',
   rack_id      STRING COMMENT '机柜，全局唯一',
+  firmware     STRING COMMENT '传感器固件版本',
+  sample_no    INT COMMENT '传感器自己的采样计数',
   temp_value   DECIMAL(5, 1),
   temp_unit    STRING COMMENT 'C 摄氏度，F 华氏度',
   self_check   STRING COMMENT '传感器自检结果；老型号没有自检，为空，视为通过',
@@ -17,6 +19,11 @@ CREATE TABLE ods_room_threshold (
   effect_time  TIMESTAMP(3) COMMENT '生效时刻',
   WATERMARK FOR effect_time AS effect_time - INTERVAL '3' MINUTE
 ) COMMENT '阈值变更流';
+
+CREATE TABLE ops_change_log (
+  change_no STRING,
+  summary   STRING
+) COMMENT '动环系统变更记录';
 
 CREATE TABLE dim_room (
   room_name STRING,

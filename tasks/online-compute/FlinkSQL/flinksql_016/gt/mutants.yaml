@@ -1,7 +1,3 @@
-- name: click-injection
-  why: A click fired while the app downloads takes the credit.
-  find: " AND touched < download_began"
-  replace: ""
 - name: anonymous-installs-are-one-device
   why: Installs with no usable id share a partition, and look like reinstalls of each other.
   find: "device IS NOT NULL AND "
@@ -14,3 +10,11 @@
   why: A click that wins two installs is paid for both.
   find: w.opened = f.first_opened
   replace: w.opened >= f.first_opened
+- name: digests-are-other-devices
+  why: A hashed advertising id is compared as it stands, and matches no install.
+  find: "CHAR_LENGTH(t.ad_id) = 32"
+  replace: "FALSE"
+- name: store-clock-trusted
+  why: With the download nine hours late, injected clicks take the credit.
+  find: "download_began - INTERVAL '9' HOUR"
+  replace: "download_began"

@@ -1,5 +1,13 @@
 CREATE TEMP TABLE i AS
-SELECT *, CASE WHEN regexp_matches(ad_id, '[^0-]') THEN lower(ad_id) END AS device FROM app_installs;
+SELECT * REPLACE (download_began - to_hours(if(app_store = 'galaxy_store', 9, 0)) AS download_began),
+       CASE WHEN regexp_matches(ad_id, '[^0-]') THEN lower(ad_id) END AS device
+FROM app_installs;
+
+-- A digest is turned back into the id that it was made from. One that matches no install is some other device.
+CREATE TEMP TABLE touches AS
+SELECT t.* REPLACE (coalesce(plain, ad_id) AS ad_id)
+FROM ad_touches t
+LEFT JOIN (SELECT upper(ad_id) AS plain FROM app_installs UNION SELECT '00000000-0000-0000') ON md5(plain) = ad_id;
 
 CREATE TEMP TABLE again AS
 SELECT install_id FROM i
@@ -14,7 +22,7 @@ SELECT install_id, first_open, touch_id, network, touched_at, price_per_install,
        END AS tier
 FROM i, (
   SELECT a.*, price_per_install, CASE WHEN regexp_matches(ad_id, '[^0-]') THEN lower(ad_id) END AS device
-  FROM ad_touches a ASOF JOIN network_contracts c ON c.network = a.network AND touched_at >= valid_from
+  FROM touches a ASOF JOIN network_contracts c ON c.network = a.network AND touched_at >= valid_from
   WHERE contract_state = 'live'
 ) t
 WHERE touched_at < download_began AND tier IS NOT NULL AND install_id NOT IN (FROM again);

@@ -3,20 +3,24 @@ SELECT network, contract_state, price_per_install, valid_from
 FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY network ORDER BY valid_from DESC) AS rn FROM network_contracts)
 WHERE rn = 1;
 
+-- Some touches carry the MD5 of the upper-case id, the all-zero one included, so devices are compared in that form.
 CREATE TEMPORARY VIEW touches AS
 SELECT t.touch_id, t.network, t.touch_type, t.ip_address, t.phone_model, t.touched_at,
-       NULLIF(LOWER(t.ad_id), '00000000-0000-0000') AS device, c.price_per_install AS price
+       NULLIF(CASE WHEN CHAR_LENGTH(t.ad_id) = 32 THEN t.ad_id ELSE MD5(UPPER(t.ad_id)) END, MD5('00000000-0000-0000')) AS device,
+       c.price_per_install AS price
 FROM ad_touches t
 JOIN contracts FOR SYSTEM_TIME AS OF t.touched_at AS c ON c.network = t.network
 WHERE c.contract_state = 'live';
 
+-- The Galaxy Store reports the download in UTC+9.
 CREATE TEMPORARY VIEW installs AS
-SELECT install_id, device, ip_address, phone_model, download_began, first_open, opened,
+SELECT install_id, device, ip_address, phone_model, first_open, opened,
+       CASE app_store WHEN 'galaxy_store' THEN download_began - INTERVAL '9' HOUR ELSE download_began END AS download_began,
        (device IS NOT NULL AND opened <= opened_before + INTERVAL '6' HOUR) IS TRUE AS is_reinstall
 FROM (
   SELECT *, LAG(opened) OVER (PARTITION BY device ORDER BY first_open) AS opened_before
   FROM (
-    SELECT *, NULLIF(LOWER(ad_id), '00000000-0000-0000') AS device, CAST(first_open AS TIMESTAMP(3)) AS opened
+    SELECT *, MD5(NULLIF(UPPER(ad_id), '00000000-0000-0000')) AS device, CAST(first_open AS TIMESTAMP(3)) AS opened
     FROM app_installs
   )
 );

@@ -1,3 +1,4 @@
+import hashlib
 from datetime import datetime, timedelta
 
 import pandas as pd
@@ -28,12 +29,18 @@ def generate(rng, params):
         return {**values, column: START + timedelta(seconds=second), "arrives": second + int(rng.integers(0, 110))}
 
     def install(phone, second):
+        store = "app_store" if phone["phone_model"] == "iPhone 15" else "google_play"
         began = START + timedelta(seconds=second - 60)
-        installs.append(stamped("first_open", second, install_id=len(installs) + 1, **phone, download_began=began))
+        if phone["phone_model"] == "Galaxy S23" and second > 6 * HOUR:  # This store's clock is Seoul's.
+            store, began = "galaxy_store", began + timedelta(hours=9)
+        download = {"app_store": store, "download_began": began}
+        installs.append(stamped("first_open", second, install_id=len(installs) + 1, **phone, **download))
 
     def touch(phone, second, kind="click", network="adloop"):
         if network == "clickwell" and phone["ad_id"]:
             phone = {**phone, "ad_id": phone["ad_id"].upper()}
+        if network == "adloop" and second >= 10 * HOUR and phone["ad_id"]:  # From here on it sends a digest.
+            phone = {**phone, "ad_id": hashlib.md5(phone["ad_id"].upper().encode(), usedforsecurity=False).hexdigest()}
         touches.append(
             stamped("touched_at", second, touch_id=len(touches) + 1, network=network, touch_type=kind, **phone)
         )
@@ -68,6 +75,8 @@ def generate(rng, params):
             case 7:
                 touch(phone, opened - 2000)
                 touch(phone, opened - (60 if n % 40 == 7 else 20))
+        if n % 6 in (1, 4):  # Click injection is rife on this model.
+            touch(phone, opened - int(rng.integers(5, 55)), network=["brightmob", "clickwell"][n % 2])
         for _ in range(int(rng.integers(0, 5))):
             seen = {**phone, "ad_id": ZERO} if rng.random() < 0.15 else phone
             before = int(rng.integers(61, 2400 if rng.random() < 0.6 else 5 * HOUR))

@@ -4,6 +4,7 @@ CREATE TABLE app_installs (
   ad_id          STRING COMMENT 'The advertising id',
   ip_address     STRING,
   phone_model    STRING,
+  app_store      STRING,
   download_began TIMESTAMP(3) COMMENT 'From the app store',
   first_open     TIMESTAMP(3) COMMENT 'No two are equal',
   WATERMARK FOR first_open AS first_open - INTERVAL '2' MINUTE

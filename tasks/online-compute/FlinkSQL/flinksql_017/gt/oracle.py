@@ -6,12 +6,22 @@ SHARES = {"高": Decimal("0.6"), "中": Decimal("0.8"), "低": Decimal("0.9")}
 COLUMNS = ["in_txn_id", "acc_no", "risk_level", "alert_time", "out_amount", "payee_cnt"]
 
 
+def money_flows(inputs):
+    cards = dict(zip(inputs["dim_account"]["medium_no"], inputs["dim_account"]["acc_no"], strict=True))
+    rows = inputs["dwd_transfer"]
+    first, second = (rows[side].map(lambda number: cards.get(number, number)) for side in ("from_acc", "to_acc"))
+    collected = rows["amount"] < 0
+    return rows.assign(
+        from_acc=first.mask(collected, second), to_acc=second.mask(collected, first), amount=rows["amount"].map(abs)
+    )
+
+
 def expected(inputs, params):
     owners = dict(zip(inputs["dim_account"]["acc_no"], inputs["dim_account"]["cust_id"], strict=True))
     undone = set(inputs["dwd_reversal"].query("outcome == '成功'")["orig_txn_id"])
     ratings = list(inputs["dwd_risk_rating"].sort_values("rate_time").itertuples())
     watching, belongs_to, alerts = {}, {}, {}
-    for txn in inputs["dwd_transfer"].sort_values("txn_time").itertuples():
+    for txn in money_flows(inputs).sort_values("txn_time").itertuples():
         payer, payee = owners.get(txn.from_acc, txn.from_acc), owners.get(txn.to_acc, txn.to_acc)
         if txn.txn_id in undone or payer == payee:
             continue

@@ -1,9 +1,22 @@
+-- 金额为负的是收款方发起的交易，双方写反了。
+CREATE TEMPORARY VIEW flows AS
+SELECT txn_id, CASE WHEN collected THEN to_acc ELSE from_acc END AS from_acc,
+       CASE WHEN collected THEN from_acc ELSE to_acc END AS to_acc,
+       ABS(amount) AS amount, CAST(txn_time AS TIMESTAMP(3)) AS ts
+FROM (SELECT *, amount < 0 AS collected FROM dwd_transfer);
+
+-- 银联渠道写的是卡号。
+CREATE TEMPORARY VIEW known_numbers AS
+SELECT acc_no AS written_as, acc_no, cust_id FROM dim_account
+UNION ALL SELECT medium_no, acc_no, cust_id FROM dim_account;
+
 -- 冲正可能在很久之后才来，结果必须能撤回，所以这里用普通 JOIN，时间列也转成普通时间戳。
 CREATE TEMPORARY VIEW valid_transfer AS
-SELECT t.*, p.cust_id AS our_payee, COALESCE(p.cust_id, t.to_acc) AS payee
-FROM (SELECT txn_id, from_acc, to_acc, amount, CAST(txn_time AS TIMESTAMP(3)) AS ts FROM dwd_transfer) t
-LEFT JOIN dim_account f ON f.acc_no = t.from_acc
-LEFT JOIN dim_account p ON p.acc_no = t.to_acc
+SELECT t.txn_id, COALESCE(f.acc_no, t.from_acc) AS from_acc, COALESCE(p.acc_no, t.to_acc) AS to_acc, t.amount, t.ts,
+       p.cust_id AS our_payee, COALESCE(p.cust_id, t.to_acc) AS payee
+FROM flows t
+LEFT JOIN known_numbers f ON f.written_as = t.from_acc
+LEFT JOIN known_numbers p ON p.written_as = t.to_acc
 WHERE COALESCE(f.cust_id, t.from_acc) <> COALESCE(p.cust_id, t.to_acc)
   AND NOT EXISTS (SELECT 1 FROM dwd_reversal r WHERE r.orig_txn_id = t.txn_id AND r.outcome = '成功');
 

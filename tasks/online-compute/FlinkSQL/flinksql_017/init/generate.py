@@ -4,6 +4,24 @@ import pandas as pd
 
 START = datetime(2024, 5, 9, 9, 0)
 LEVELS = ["低", "中", "高"]
+CHANNELS = [
+    ("网银", "核心系统直连。"),
+    ("柜面", "核心系统直连，大额需双人复核。"),
+    ("银联", "五月并入，凭介质交易，实时到账。"),
+    ("企业直联", "五月并入，付款和收款都可以发起。报文先写发起方、后写对手方，金额以发起方付出为正。"),
+]
+
+
+def as_reported(transfers, cards, rng):
+    """银联渠道用卡号指代本行账户；企业直联里由收款方发起的交易，双方对调，金额为负。"""
+    for row in transfers:
+        row["channel"] = CHANNELS[int(rng.integers(0, 2 if row["arrives"] < 1500 else 4))][0]
+        payer, payee = row["from_acc"], row["to_acc"]
+        if row["channel"] == "银联":
+            row.update(from_acc=cards.get(payer, payer), to_acc=cards.get(payee, payee))
+        elif row["channel"] == "企业直联" and rng.random() < 0.6:
+            row.update(from_acc=payee, to_acc=payer, amount="-" + row["amount"])
+    return transfers
 
 
 def in_arrival_order(rows):
@@ -69,10 +87,15 @@ def generate(rng, params):
         payer, payee = rng.choice(range(72, 100), 2, replace=False)
         send(f"A{payer}-0", f"A{payee}-1", rng.lognormal(6, 1), int(rng.integers(0, 25000)))
     accounts = [(f"A{n:02d}-{k}", f"K{n:02d}", f"B{n % 2}") for n in range(100) for k in (0, 1)]
+    cards = {
+        row[0]: f"62{number:06d}" for row, number in zip(accounts, rng.choice(10**6, 200, replace=False), strict=True)
+    }
+    accounts = [(*row, cards[row[0]]) for row in accounts]
     return {
-        "dwd_transfer": in_arrival_order(transfers),
+        "dwd_transfer": in_arrival_order(as_reported(transfers, cards, rng)),
         "dwd_reversal": in_arrival_order(reversals),
         "dwd_risk_rating": in_arrival_order(ratings),
-        "dim_account": pd.DataFrame(accounts, columns=["acc_no", "cust_id", "branch_cd"]),
+        "dim_account": pd.DataFrame(accounts, columns=["acc_no", "cust_id", "branch_cd", "medium_no"]),
+        "dim_channel": pd.DataFrame(CHANNELS, columns=["channel", "remark"]),
         "dim_branch": pd.DataFrame({"branch_cd": ["B0", "B1"], "branch_name": ["西湖支行", "滨江支行"]}),
     }

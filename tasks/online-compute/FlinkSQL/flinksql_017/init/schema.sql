@@ -1,6 +1,7 @@
 CREATE TABLE dwd_transfer (
   seq      BIGINT COMMENT '到达顺序',
   txn_id   STRING COMMENT '流水号',
+  channel  STRING COMMENT '渠道',
   from_acc STRING COMMENT '付款账户',
   to_acc   STRING COMMENT '收款账户',
   amount   DECIMAL(14, 2) COMMENT '元',
@@ -27,8 +28,14 @@ CREATE TABLE dwd_risk_rating (
 CREATE TABLE dim_account (
   acc_no    STRING,
   cust_id   STRING,
-  branch_cd STRING COMMENT '开户网点'
+  branch_cd STRING COMMENT '开户网点',
+  medium_no STRING COMMENT '介质号'
 ) COMMENT '本行账户';
+
+CREATE TABLE dim_channel (
+  channel STRING,
+  remark  STRING
+) COMMENT '渠道接入登记';
 
 CREATE TABLE dim_branch (
   branch_cd   STRING,

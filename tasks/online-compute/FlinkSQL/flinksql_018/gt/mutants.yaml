@@ -10,7 +10,11 @@
   why: There and back are two incidents.
   find: LEAST(country0, country) AS country_a, GREATEST(country0, country) AS country_b
   replace: country0 AS country_a, country AS country_b
-- name: case-splits-users
-  why: A sign-in typed in another case starts a history of its own.
-  find: LOWER(email)
-  replace: email
+- name: mapped-addresses-unknown
+  why: An address in IPv4-mapped form matches no network, so the sign-in is ignored.
+  find: "REPLACE(ip_address, '::ffff:', '')"
+  replace: "ip_address"
+- name: coordinates-trusted
+  why: The swapped coordinates of version 4 are taken as they stand.
+  find: "RADIANS(IF(g.feed_version = 4, g.longitude, g.latitude)) AS lat, RADIANS(IF(g.feed_version = 4, g.latitude, g.longitude))"
+  replace: "RADIANS(g.latitude) AS lat, RADIANS(g.longitude)"

@@ -3,8 +3,12 @@ SELECT login_id, lower(email) AS user_id, nullif(device_id, 'unknown') AS device
        coalesce(accuracy_km, 100) AS radius,
        [cos(radians(latitude)) * cos(radians(longitude)), cos(radians(latitude)) * sin(radians(longitude)),
         sin(radians(latitude))] AS point
-FROM (SELECT *, array_to_string(string_split(ip_address, '.')[1:3], '.') || '.0/24' AS network FROM sign_ins) s
-ASOF JOIN geo_updates g ON g.network = s.network AND signed_at >= updated_at
+FROM (SELECT *, array_to_string(string_split(string_split(ip_address, ':')[-1], '.')[1:3], '.') || '.0/24' AS network FROM sign_ins) s
+ASOF JOIN (
+  FROM geo_updates WHERE feed_version = 3
+  UNION ALL BY NAME
+  SELECT * REPLACE (longitude AS latitude, latitude AS longitude) FROM geo_updates WHERE feed_version = 4
+) g ON g.network = s.network AND signed_at >= updated_at
 WHERE succeeded AND network_kind NOT IN ('withdrawn', 'vpn', 'hosting');
 
 CREATE TEMP TABLE hops AS

@@ -1,14 +1,16 @@
 -- Every version stays in the view: leaving out the unusable ones would revive the version before them.
 CREATE TEMPORARY VIEW geo AS
-SELECT network, network_kind, country, latitude, longitude, accuracy_km, updated_at
+SELECT network, feed_version, network_kind, country, latitude, longitude, accuracy_km, updated_at
 FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY network ORDER BY updated_at DESC) AS rn FROM geo_updates)
 WHERE rn = 1;
 
+-- Version 4 of the feed has its coordinates the wrong way round, and some addresses are in IPv4-mapped form.
 CREATE TEMPORARY VIEW located AS
-SELECT s.*, g.country, RADIANS(g.latitude) AS lat, RADIANS(g.longitude) AS lon, COALESCE(g.accuracy_km, 100) AS radius
+SELECT s.*, g.country, COALESCE(g.accuracy_km, 100) AS radius,
+       RADIANS(IF(g.feed_version = 4, g.longitude, g.latitude)) AS lat, RADIANS(IF(g.feed_version = 4, g.latitude, g.longitude)) AS lon
 FROM (
   SELECT login_id, LOWER(email) AS user_id, NULLIF(device_id, 'unknown') AS device, signed_at,
-         CAST(signed_at AS TIMESTAMP(3)) AS ts, REGEXP_REPLACE(ip_address, '[0-9]+$', '0/24') AS network
+         CAST(signed_at AS TIMESTAMP(3)) AS ts, REGEXP_REPLACE(REPLACE(ip_address, '::ffff:', ''), '[0-9]+$', '0/24') AS network
   FROM sign_ins WHERE succeeded
 ) s
 JOIN geo FOR SYSTEM_TIME AS OF s.signed_at AS g ON g.network = s.network

@@ -38,11 +38,18 @@ def generate(rng, params):
         email = f"user{user:02d}@example.com"
         who = {"login_id": len(logins) + 1, "email": email.title() if len(logins) % 7 == 0 else email}
         address = f"10.4.{network}.{rng.integers(1, 255)}"
+        if second > 4 * HOUR and rng.random() < 0.4:  # Through a dual-stack listener.
+            address = f"::ffff:{address}"
         logins.append(stamped("signed_at", second, **who, ip_address=address, device_id=device, succeeded=succeeded))
 
-    for network, history in ({n: [(0, "residential", n)] for n in range(6)} | HISTORIES).items():
+    homes = {n: [(0, "residential", n), (5 + n, "residential", n)][: 1 + (n != 1)] for n in range(6)}
+    unused = {n: [(0, "business", n % 6), (1 + n % 20, "business", n % 6)] for n in range(20, 140)}
+    for network, history in (homes | HISTORIES | unused).items():
         for hour, kind, city in history:
             place = dict(zip(("country", "latitude", "longitude"), CITIES[city], strict=True))
+            place["feed_version"] = 3 if hour < 5 else 4
+            if place["feed_version"] == 4:  # It gives a point longitude first, and the loader reads by position.
+                place["latitude"], place["longitude"] = place["longitude"], place["latitude"]
             accuracy = None if network in (1, 4) else int(rng.integers(45, 90))
             row = {"network": f"10.4.{network}.0/24", "network_kind": kind, **place, "accuracy_km": accuracy}
             updates.append(stamped("updated_at", hour * HOUR, **row))

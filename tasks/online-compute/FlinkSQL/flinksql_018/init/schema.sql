@@ -11,6 +11,7 @@ CREATE TABLE sign_ins (
 
 CREATE TABLE geo_updates (
   seq          BIGINT COMMENT 'Arrival order',
+  feed_version INT,
   network      STRING COMMENT 'Such as 10.4.7.0/24',
   network_kind STRING,
   country      STRING,

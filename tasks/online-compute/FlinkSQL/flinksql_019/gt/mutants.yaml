@@ -10,7 +10,11 @@
   why: Someone watching on two devices earns double time.
   find: COALESCE(covered_to, span_from)
   replace: span_from
-- name: staff-excluded-everywhere
-  why: A teacher who attends another class is not counted there.
-  find: "f.class_id = s.class_id AND "
-  replace: ""
+- name: shared-device-id-trusted
+  why: All viewers on web-2.0 look like one device, and cut each other's intervals short.
+  find: "JSON_VALUE(ext, '$.did') AS device_id"
+  replace: "device_id"
+- name: signal-types-trusted
+  why: The heartbeats of hd-5.3 are read as departures, and its departures as heartbeats.
+  find: "player = 'hd-5.3'"
+  replace: "FALSE"

@@ -1,7 +1,13 @@
 -- Every second that a viewer was online, one row each.
 CREATE TEMP TABLE seconds AS
-WITH kept AS (
-  FROM (SELECT *, max(signal_time) OVER (ORDER BY seq) AS newest FROM dwd_class_signal)
+WITH actual AS (
+  SELECT * REPLACE (
+    ext ->> 'did' AS device_id,
+    if(player = 'hd-5.3', MAP {'进入': '进入', '心跳': '离开', '离开': '心跳'}[signal_type], signal_type) AS signal_type
+  )
+  FROM dwd_class_signal
+), kept AS (
+  FROM (SELECT *, max(signal_time) OVER (ORDER BY seq) AS newest FROM actual)
   WHERE date_diff('second', signal_time, newest) <= 120
   QUALIFY seq = max(seq) OVER (PARTITION BY device_id, signal_time)
 ), spans AS (

@@ -1,10 +1,12 @@
+-- web-2.0 的设备都报同一个设备号，真的在 ext 里；hd-5.3 把“心跳”和“离开”报反了。
 CREATE TEMPORARY VIEW timely AS
-SELECT seq, device_id, user_id, class_id, signal_type, CAST(signal_time AS TIMESTAMP(3)) AS ts
+SELECT seq, JSON_VALUE(ext, '$.did') AS device_id, user_id, class_id, CAST(signal_time AS TIMESTAMP(3)) AS ts,
+       signal_type = CASE WHEN player = 'hd-5.3' THEN '心跳' ELSE '离开' END AS is_leaving
 FROM dwd_class_signal
 WHERE CURRENT_WATERMARK(signal_time) IS NULL OR signal_time >= CURRENT_WATERMARK(signal_time);
 
 CREATE TEMPORARY VIEW signals AS
-SELECT device_id, user_id, class_id, signal_type, ts
+SELECT device_id, user_id, class_id, is_leaving, ts
 FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY device_id, ts ORDER BY seq DESC) AS rn FROM timely)
 WHERE rn = 1;
 
@@ -19,7 +21,7 @@ FROM (
   SELECT a.device_id, a.class_id, a.user_id, a.ts, COALESCE(MIN(b.ts), a.ts + INTERVAL '90' SECOND) AS stops
   FROM signals a
   LEFT JOIN timely b ON b.device_id = a.device_id AND b.ts > a.ts AND b.ts < a.ts + INTERVAL '90' SECOND
-  WHERE a.signal_type <> '离开'
+  WHERE NOT a.is_leaving
   GROUP BY a.device_id, a.class_id, a.user_id, a.ts
 ) s
 JOIN dim_class c ON c.class_id = s.class_id AND s.ts < c.end_time AND s.stops > c.begin_time

@@ -1,3 +1,4 @@
+import json
 from datetime import datetime, timedelta
 
 import pandas as pd
@@ -14,6 +15,21 @@ CLASSES = [
 def in_arrival_order(rows):
     frame = pd.DataFrame(rows).sort_values("arrives", kind="stable", ignore_index=True)
     return frame.drop(columns="arrives").assign(seq=range(1, len(frame) + 1))
+
+
+def as_reported(signals, rng):
+    """web-2.0 的设备号是个常量，真的只留在 ext 里；hd-5.3 把“心跳”和“离开”报反了。最早上线的设备都是旧版。"""
+    versions = ["hd-5.2", "web-2.0", "hd-5.3", "web-1.9"]
+    devices = signals["device_id"].unique()
+    players = {device: versions[k % 4 if k >= 8 else k % 2 * 3] for k, device in enumerate(devices)}
+    serials = dict(zip(devices, (f"d{n:06x}" for n in rng.choice(16**6, len(devices), replace=False)), strict=True))
+    player, serial, kind = signals["device_id"].map(players), signals["device_id"].map(serials), signals["signal_type"]
+    return signals.assign(
+        player=player,
+        ext=[json.dumps({"buffer_ms": int(rng.integers(200, 4000)), "did": did}) for did in serial],
+        device_id=serial.mask(player == "web-2.0", "d41d8cd"),
+        signal_type=kind.mask(player == "hd-5.3", kind.replace({"心跳": "离开", "离开": "心跳"})),
+    )
 
 
 def generate(rng, params):
@@ -52,7 +68,7 @@ def generate(rng, params):
     watch("pad-77", 77, "K2", 100, 2, True)
     staff = [("K1", 900, "主讲"), ("K1", 900, "场控"), ("K2", 4, "助教"), ("K3", 901, "主讲")]
     return {
-        "dwd_class_signal": in_arrival_order(rows),
+        "dwd_class_signal": as_reported(in_arrival_order(rows), rng),
         "dim_class": pd.DataFrame(
             [(key, name, START + timedelta(minutes=a), START + timedelta(minutes=b)) for key, name, a, b in CLASSES],
             columns=["class_id", "class_name", "begin_time", "end_time"],

@@ -4,6 +4,8 @@ CREATE TABLE dwd_class_signal (
   user_id     INT,
   class_id    STRING,
   signal_type STRING COMMENT '进入、心跳、离开',
+  player      STRING COMMENT '播放器及版本',
+  ext         STRING COMMENT '播放器附带的信息，JSON',
   signal_time TIMESTAMP(3),
   WATERMARK FOR signal_time AS signal_time - INTERVAL '2' MINUTE
 ) COMMENT '播放器信号，精确到秒';

@@ -6,12 +6,16 @@
   why: The latest decision of any kind is taken for the post's state.
   find: " AND n.decision <> 'label'"
   replace: ""
-- name: retried-comments
-  why: A comment that was delivered twice scores twice.
-  find: COUNT(DISTINCT comment_id)
-  replace: COUNT(comment_id)
 - name: hard-coded-size
   why: Today's chart size is written into the job.
   find: ${chart_size}
   replace: "5"
   replay_only: true
+- name: retries-keep-their-id
+  why: A comment that was retried under a new id scores twice.
+  find: "COUNT(DISTINCT comment_key)"
+  replace: "COUNT(DISTINCT comment_id)"
+- name: dismissed-sheets-are-shares
+  why: A share sheet that was closed with no app picked earns five points.
+  find: " AND (app_build <> '8.2' OR target IS NOT NULL)"
+  replace: ""

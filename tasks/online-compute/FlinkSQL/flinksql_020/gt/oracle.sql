@@ -1,11 +1,12 @@
 WITH known AS (
   SELECT *, time_bucket(INTERVAL 10 MINUTE, event_time) + to_minutes(10 * step) AS chart_time
   FROM (SELECT *, max(event_time) OVER (ORDER BY seq) AS newest FROM post_reactions), range(1, 4) AS steps(step)
-  WHERE newest < chart_time + INTERVAL 1 MINUTE
+  WHERE newest < chart_time + INTERVAL 1 MINUTE AND NOT (app_build = '8.2' AND reaction = 'share' AND target IS NULL)
 ), given AS (
   SELECT chart_time, post_id, user_id,
          coalesce(last(reaction ORDER BY event_time, seq) FILTER (reaction IN ('like', 'unlike')) = 'like', false)::INT
-         + 2 * least(count(DISTINCT comment_id), 3) + 5 * bool_or(reaction = 'share')::INT AS points
+         + 2 * least(count(DISTINCT (event_time, text_hash)) FILTER (reaction = 'comment'), 3)
+         + 5 * bool_or(reaction = 'share')::INT AS points
   FROM known
   GROUP BY 1, 2, 3
 ), scored AS (

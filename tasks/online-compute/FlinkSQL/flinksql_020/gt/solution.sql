@@ -1,14 +1,17 @@
 -- Likes and unlikes are ordered by a text of time and arrival, so that one MAX finds the last of each.
+-- From build 8.1 a retry has a new comment id, and 8.2 also reports share sheets that were dismissed.
 CREATE TEMPORARY VIEW reactions AS
-SELECT *, DATE_FORMAT(event_time, 'yyyyMMddHHmmssSSS') || LPAD(CAST(seq AS STRING), 19, '0') AS turn
+SELECT *, DATE_FORMAT(event_time, 'yyyyMMddHHmmssSSS') || LPAD(CAST(seq AS STRING), 19, '0') AS turn,
+       DATE_FORMAT(event_time, 'yyyyMMddHHmmssSSS') || text_hash AS comment_key,
+       reaction = 'share' AND (app_build <> '8.2' OR target IS NOT NULL) AS shared
 FROM post_reactions;
 
 CREATE TEMPORARY VIEW reader_points AS
 SELECT window_end AS chart_time, post_id, user_id,
        CASE WHEN MAX(turn) FILTER (WHERE reaction = 'like') > COALESCE(MAX(turn) FILTER (WHERE reaction = 'unlike'), '')
             THEN 1 ELSE 0 END
-       + 2 * LEAST(COUNT(DISTINCT comment_id), 3)
-       + 5 * MAX(CASE reaction WHEN 'share' THEN 1 ELSE 0 END) AS points
+       + 2 * LEAST(COUNT(DISTINCT comment_key), 3)
+       + 5 * MAX(CASE WHEN shared THEN 1 ELSE 0 END) AS points
 FROM TABLE(HOP(TABLE reactions, DESCRIPTOR(event_time), INTERVAL '10' MINUTE, INTERVAL '30' MINUTE))
 GROUP BY window_start, window_end, post_id, user_id;
 

@@ -4,11 +4,37 @@ import pandas as pd
 
 START = datetime(2024, 6, 7, 17, 0)
 POSTS = 16
+RELEASES = [
+    ("8.0", "Dark mode. Impressions are sent only for posts that were fully on screen."),
+    ("8.1", "New outbox for poor connections. Ids are now assigned as a request leaves the phone."),
+    ("8.2", "Uses the system's share sheet. The event fires when the sheet closes, with the app picked, if any."),
+]
 
 
 def in_arrival_order(rows):
     frame = pd.DataFrame(rows).sort_values("arrives", kind="stable", ignore_index=True)
     return frame.drop(columns="arrives").assign(seq=range(1, len(frame) + 1))
+
+
+def as_tracked(rows, rng):
+    """From 8.1 each delivery of a comment has an id of its own. In 8.2 a dismissed share sheet is a share too."""
+    tracked, salt = [], int(rng.integers(16**8))
+    for k, original in enumerate(rows):
+        updated = original["event_time"] >= START + timedelta(minutes=10)
+        build = RELEASES[original["user_id"] % 3 if updated else 0][0]
+        row = {**original, "app_build": build, "text_hash": None, "target": None}
+        tracked.append(row)
+        if row["reaction"] == "comment":
+            row["text_hash"] = f"{(salt + row['comment_id'] * 2654435761) % 16**8:08x}"
+            if build != "8.0":
+                row["comment_id"] = 10000 + 2 * k
+                if k % 3 == 0:
+                    tracked.append({**row, "comment_id": row["comment_id"] + 1, "arrives": row["arrives"] + 8})
+        elif build == "8.2" and row["reaction"] == "share":
+            row["target"] = str(rng.choice(["messages", "mail", "whatsapp"]))
+        elif build == "8.2" and row["reaction"] == "impression" and k % 3:
+            row["reaction"] = "share"
+    return tracked
 
 
 def generate(rng, params):
@@ -56,11 +82,12 @@ def generate(rng, params):
     ]
     published = [START - timedelta(minutes=int(minutes) + 1) for minutes in rng.permutation(600)[:POSTS]]
     return {
-        "post_reactions": in_arrival_order(rows),
+        "post_reactions": in_arrival_order(as_tracked(rows, rng)),
         "posts": pd.DataFrame({"post_id": range(POSTS), "author_id": authors, "published_at": published}),
         "moderation_decisions": pd.DataFrame(
             [(post, decision, START + timedelta(minutes=minute)) for post, decision, minute in decisions],
             columns=["post_id", "decision", "decided_at"],
         ),
+        "app_releases": pd.DataFrame(RELEASES, columns=["app_build", "note"]),
         "follows": pd.DataFrame({"follower_id": range(1, 17), "author_id": authors}),
     }

@@ -4,6 +4,9 @@ CREATE TABLE post_reactions (
   user_id    INT,
   reaction   STRING COMMENT 'like, unlike, comment, share or impression',
   comment_id INT COMMENT 'Only for comments',
+  text_hash  STRING COMMENT 'Of the text of a comment, for the spam filter',
+  target     STRING COMMENT 'Another app, where one is involved and known',
+  app_build  STRING,
   event_time TIMESTAMP(3),
   WATERMARK FOR event_time AS event_time - INTERVAL '1' MINUTE
 );
@@ -19,6 +22,11 @@ CREATE TABLE moderation_decisions (
   decision   STRING,
   decided_at TIMESTAMP(3)
 ) COMMENT 'The complete log. A post has at most one decision at a time';
+
+CREATE TABLE app_releases (
+  app_build STRING,
+  note      STRING
+) COMMENT 'What each build changed from the one before';
 
 CREATE TABLE follows (
   follower_id INT,
