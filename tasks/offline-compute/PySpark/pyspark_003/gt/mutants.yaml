@@ -10,3 +10,11 @@
   why: The last user is carried into sessions after a logout.
   find: IF(before.event_name = 'logout', NULL, before.user_id)
   replace: before.user_id
+- name: retries-by-event-id
+  why: A retry that was given a new event id counts again.
+  find: "\"device_id\", F.col(\"properties\")[\"seq\"]"
+  replace: "\"event_id\""
+- name: campaign-in-link-missed
+  why: The newest release seems to have no campaigns.
+  find: "parse_url(properties['link'], 'QUERY', 'utm_campaign')"
+  replace: "NULL"

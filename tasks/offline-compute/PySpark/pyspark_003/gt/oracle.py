@@ -1,9 +1,15 @@
 from datetime import timedelta
 from types import SimpleNamespace
+from urllib.parse import parse_qsl, urlsplit
 
 import pandas as pd
 
 HOUR = timedelta(hours=1)
+
+
+def campaign_of(properties):
+    tags = dict(parse_qsl(urlsplit(properties.get("link", "")).query)) | properties
+    return tags.get("utm_campaign", "").strip().lower() or None
 
 
 def sessions_of(events):
@@ -24,7 +30,8 @@ def sessions_of(events):
 
 
 def expected(inputs, params):
-    raw = inputs["ods.app_event"].sort_values("received_at").drop_duplicates("event_id")
+    raw = inputs["ods.app_event"].sort_values("received_at")
+    raw = raw.assign(seq=[dict(p)["seq"] for p in raw.properties]).drop_duplicates(["device_id", "seq"])
     rows, credits = [], []
     for device, group in raw[~raw.device_id.isin(inputs["dim.test_device"].device_id)].groupby("device_id"):
         events = [
@@ -33,7 +40,7 @@ def expected(inputs, params):
                 at=row.received_at - (row.clock["sent_at"] - row.clock["device_time"]),
                 name=row.event_name,
                 user=None if pd.isna(row.user_id) else int(row.user_id),
-                campaign=dict(row.properties).get("utm_campaign", "").strip().lower() or None,
+                campaign=campaign_of(dict(row.properties)),
             )
             for row in group.itertuples()
         ]

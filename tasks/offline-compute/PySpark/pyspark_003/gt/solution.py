@@ -26,13 +26,16 @@ def session_numbers(events):
     return numbers
 
 
+# From 5.2.0 a retry gets a new event id, and from 5.3.0 the campaign is inside the link.
+copies = Window.partitionBy("device_id", F.col("properties")["seq"])
+tagged = "coalesce(properties['utm_campaign'], parse_url(properties['link'], 'QUERY', 'utm_campaign'))"
 events = (
     spark.table("ods.app_event")
     .join(spark.table("dim.test_device"), "device_id", "left_anti")
-    .withColumn("copy", F.row_number().over(Window.partitionBy("event_id").orderBy("received_at")))
+    .withColumn("copy", F.row_number().over(copies.orderBy("received_at")))
     .where("copy = 1")
     .withColumn("second", F.expr("bigint(clock.device_time) + bigint(received_at) - bigint(clock.sent_at)"))
-    .withColumn("campaign", F.expr("nullif(lower(trim(properties['utm_campaign'])), '')"))
+    .withColumn("campaign", F.expr(f"nullif(lower(trim({tagged})), '')"))
     .groupBy("device_id")
     .agg(
         F.sort_array(F.collect_list(F.struct("second", "event_id", "event_name", "campaign", "user_id"))).alias("event")

@@ -4,6 +4,12 @@ import pandas as pd
 
 CAMPAIGNS = ["spring_sale", "Spring_Sale ", "winback", "podcast", "PODCAST", "referral", " "]
 NAMES = ["screen_view"] * 9 + ["tap"] * 5 + ["heartbeat"] * 5 + ["logout"]
+RELEASES = [
+    ("5.1.0", "2024-01-09", "Dark mode. Events carry seq, a counter that is never reset on a device."),
+    ("5.1.4", "2024-02-01", "Fixes a crash on tablets."),
+    ("5.2.0", "2024-03-04", "New offline queue: the upload envelope is built afresh for each attempt."),
+    ("5.3.0", "2024-03-20", "Links are passed on as opened, no longer parsed on the device."),
+]
 # Each step is (minutes since the last, event name, campaign, user).
 JOURNEYS = [
     [(0, "screen_view", None, 1)] + [(25, "tap", None, None)] * 22,
@@ -36,16 +42,25 @@ def generate(rng, params):
     for device in range(75):
         at = datetime(2024, 4, 8) + timedelta(seconds=int(rng.integers(86400)))
         skew = timedelta(seconds=int(rng.choice([0, 0, 7, -95, 3600, -28800])))
+        version = RELEASES[0 if device < 2 else device % 4][0]
         for step, (gap, name, campaign, user) in enumerate(JOURNEYS[device % 7] if device < 14 else wander()):
             at += timedelta(minutes=gap)
             if step == 12:  # the device set its clock
                 skew = timedelta(0)
             received = at + timedelta(seconds=int(rng.choice([1, 4, 60, 5400])))
             clock = {"device_time": at + skew, "sent_at": received + skew}
-            properties = {"app_version": "5.2.0"} | ({"utm_campaign": campaign} if campaign else {})
+            properties = {"app_version": version, "seq": str(40 + step)}
+            if campaign and version == "5.3.0":
+                properties["link"] = f"https://example.com/open?utm_source=ad&utm_campaign={campaign.strip()}&ref=7"
+            elif campaign:
+                properties["utm_campaign"] = campaign
             event = (100000 + len(events), f"dev-{device:03}", name, user and 500 + device % 60 + 100 * user, clock)
             events.append((*event, received, properties))
-            if len(events) % 15 == 0:
+            if version in ("5.2.0", "5.3.0") and step % 5 == 2:  # a retry, under a new id
+                later = timedelta(minutes=int(rng.integers(1, 90)))
+                resent = clock | {"sent_at": clock["sent_at"] + later}
+                events.append((100000 + len(events), *event[1:4], resent, received + later, properties))
+            elif len(events) % 15 == 0:
                 events.append((*event, received + timedelta(minutes=45), properties))
 
     return {
@@ -55,5 +70,5 @@ def generate(rng, params):
         "dim.test_device": pd.DataFrame(
             {"device_id": ["dev-020", "dev-041", "dev-041"], "added_by": ["qa", "qa", "ios"]}
         ),
-        "dim.app_release": pd.DataFrame({"version": ["5.1.0", "5.2.0"], "released_on": ["2024-02-01", "2024-03-20"]}),
+        "dim.app_release": pd.DataFrame(RELEASES, columns=["version", "released_on", "notes"]),
     }

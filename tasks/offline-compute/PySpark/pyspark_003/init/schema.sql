@@ -10,7 +10,7 @@ CREATE TABLE ods.app_event (
 
 CREATE TABLE dim.test_device (device_id STRING, added_by STRING) USING PARQUET;
 
-CREATE TABLE dim.app_release (version STRING, released_on DATE) USING PARQUET;
+CREATE TABLE dim.app_release (version STRING, released_on DATE, notes STRING) USING PARQUET;
 
 CREATE TABLE dwd.app_session (
     device_id STRING,

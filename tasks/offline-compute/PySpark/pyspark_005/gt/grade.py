@@ -4,7 +4,9 @@ def rule_every_cent_is_accounted_for(result):
         FROM (FROM ods.shop_order WHERE status <> 'CANCELLED')
         FULL JOIN (SELECT order_id, sum(credit_cents) AS credit FROM dwd.order_attribution GROUP BY ALL)
             USING (order_id)
-        WHERE credit IS DISTINCT FROM amount_cents - coalesce(list_sum([r.cents FOR r IN refunds]), 0)
+        WHERE credit IS DISTINCT FROM amount_cents - coalesce(
+            if(storefront = 'marketplace', refunds[-1].cents, list_sum([r.cents FOR r IN refunds])), 0
+        )
     """)
     assert wrong.empty, f"the credit of {len(wrong)} orders is not their revenue"
 

@@ -10,3 +10,11 @@
   why: A plain as-of join drops the touches before a cookie's first login.
   find: F.row_number().over(logins) > 1
   replace: F.lit(True)
+- name: collector-clock-trusted
+  why: The new collector's local times are taken for UTC.
+  find: "INTERVAL 7 HOURS"
+  replace: "INTERVAL 0 HOURS"
+- name: running-refunds-summed
+  why: The marketplace's running totals are added up like separate refunds.
+  find: "storefront = 'marketplace'"
+  replace: "false"

@@ -20,11 +20,18 @@ def allocate(revenue, path):
     return cents
 
 
+def in_utc(touches):
+    times = touches.pivot(index="touch_id", columns="collector", values="touched_at")
+    (behind,) = (times.pixel - times.edge).dropna().unique()
+    touches = touches.drop_duplicates("touch_id")
+    return touches.assign(touched_at=touches.touch_id.map(times.pixel.fillna(times.edge + behind)))
+
+
 def expected(inputs, params):
     logins, touches, previous, rows = defaultdict(list), defaultdict(list), {}, []
     for login in inputs["ods.cookie_login"].sort_values("logged_in_at").itertuples():
         logins[login.cookie_id].append(login)
-    for touch in inputs["ods.ad_touch"].sort_values(["touched_at", "touch_id"]).itertuples():
+    for touch in in_utc(inputs["ods.ad_touch"]).sort_values(["touched_at", "touch_id"]).itertuples():
         known = logins[touch.cookie_id]
         if known and (pd.isna(touch.is_invalid) or not touch.is_invalid):
             owner = next((login for login in reversed(known) if login.logged_in_at <= touch.touched_at), known[0])
@@ -40,7 +47,8 @@ def expected(inputs, params):
         ]
         chosen = [t for t in fresh if t.touch_type == "click"] or fresh
         path = [campaign for campaign, _ in groupby(t.campaign_id for t in chosen)]
-        revenue = int(order.amount_cents) - sum(r["cents"] for r in ([] if order.refunds is None else order.refunds))
+        refunds = [r["cents"] for r in ([] if order.refunds is None else order.refunds)]
+        revenue = int(order.amount_cents) - sum(refunds[-1:] if order.storefront == "marketplace" else refunds)
         channels = {0: "organic"} | {v.campaign_id: v.channel for v in versions if v.effective_from <= now.date()}
         for campaign, cents in allocate(revenue, path or [0]).items():
             rows.append((order.order_id, campaign, path.count(campaign), cents, channels[campaign]))

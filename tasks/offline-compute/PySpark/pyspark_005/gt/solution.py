@@ -10,17 +10,22 @@ owners = spark.table("ods.cookie_login").select(
     F.when(F.row_number().over(logins) > 1, F.col("logged_in_at")).alias("since"),
     F.lead("logged_in_at").over(logins).alias("until"),
 )
+# Touches that both collectors saw show that the new one is seven hours behind UTC.
 touches = (
     spark.table("ods.ad_touch")
+    .withColumn("touched_at", F.expr("IF(collector = 'edge', touched_at + INTERVAL 7 HOURS, touched_at)"))
+    .dropDuplicates(["touch_id"])
     .where("is_invalid IS NOT TRUE")
     .join(owners, "cookie_id")
     .where("(since IS NULL OR touched_at >= since) AND (until IS NULL OR touched_at < until)")
 )
+# The books agree only if the marketplace's refunds are read as running totals.
+refunded = "IF(storefront = 'marketplace', array_max(refunds.cents), aggregate(refunds.cents, 0L, (a, b) -> a + b))"
 orders = (
     spark.table("ods.shop_order")
     .where("status <> 'CANCELLED'")
     .withColumn("previous_at", F.lag("ordered_at").over(Window.partitionBy("user_id").orderBy("ordered_at")))
-    .withColumn("revenue", F.expr("amount_cents - coalesce(aggregate(refunds, 0L, (total, r) -> total + r.cents), 0)"))
+    .withColumn("revenue", F.expr(f"amount_cents - coalesce({refunded}, 0)"))
 )
 on_path = F.expr("""owner = user_id AND (previous_at IS NULL OR touched_at > previous_at)
     AND bigint(ordered_at) - bigint(touched_at) BETWEEN 0 AND IF(touch_type = 'click', 168, 24) * 3600""")

@@ -1,9 +1,27 @@
+from collections import Counter
 from datetime import datetime, timedelta
+from itertools import accumulate
 
 import pandas as pd
 
 CHANNELS = ["search", "social", "display", "affiliate", "video"]
 START = datetime(2024, 9, 1)
+
+
+def as_exported(order):
+    """The marketplace lists the total refunded so far, not each refund's own amount."""
+    *head, refunds = order
+    if head[0] % 5 < 3 or head[0] < 8010:
+        return *order, ["web", "app"][head[0] % 2]
+    totals = accumulate(refund["cents"] for refund in refunds or [])
+    return *head, refunds and [r | {"cents": c} for r, c in zip(refunds, totals, strict=True)], "marketplace"
+
+
+def as_collected(touches):
+    """The new collector stamps Pacific time. For two days both report every touch."""
+    old = [(*touch, "pixel") for touch in touches if touch[4] < START + timedelta(days=9)]
+    new = [touch for touch in touches if touch[4] >= START + timedelta(days=7)]
+    return old + [(*head, at - timedelta(hours=7), invalid, "edge") for *head, at, invalid in new]
 
 
 def generate(rng, params):
@@ -28,8 +46,8 @@ def generate(rng, params):
             touch(user, campaign, rng.integers(480), kind, [True, None, False][min(int(rng.integers(12)), 2)])
         for hour in rng.choice(480, int(rng.integers(1, 5)), replace=False):
             refunds = [
-                {"reason": "damaged", "cents": int(rng.integers(50, 400))}
-                for _ in range(int(rng.choice([0, 0, 0, 1, 2])))
+                {"reason": "damaged", "cents": int(rng.integers(50, 300))}
+                for _ in range(int(rng.choice([0, 0, 1, 2, 2, 3])))
             ]
             order(
                 user,
@@ -51,12 +69,19 @@ def generate(rng, params):
 
     channels = [(c, CHANNELS[c % 5], "2024-01-01") for c in range(1, 13)]
     channels += [(c, CHANNELS[(c + 2) % 5], f"2024-09-{int(rng.integers(8, 14)):02}") for c in (1, 3, 4)]
+    books = Counter()
+    for _, _, ordered_at, status, cents, refunds in orders:
+        if status != "CANCELLED":
+            books[ordered_at.date()] += cents - sum(refund["cents"] for refund in refunds or [])
     return {
+        "ods.finance_daily_revenue": pd.DataFrame(sorted(books.items()), columns=["order_date", "net_cents"]),
         "ods.shop_order": pd.DataFrame(
-            orders, columns=["order_id", "user_id", "ordered_at", "status", "amount_cents", "refunds"]
+            map(as_exported, orders),
+            columns=["order_id", "user_id", "ordered_at", "status", "amount_cents", "refunds", "storefront"],
         ),
         "ods.ad_touch": pd.DataFrame(
-            touches, columns=["touch_id", "cookie_id", "campaign_id", "touch_type", "touched_at", "is_invalid"]
+            as_collected(touches),
+            columns=["touch_id", "cookie_id", "campaign_id", "touch_type", "touched_at", "is_invalid", "collector"],
         ),
         "ods.cookie_login": pd.DataFrame(logins, columns=["cookie_id", "user_id", "logged_in_at"]),
         "dim.campaign_channel": pd.DataFrame(channels, columns=["campaign_id", "channel", "effective_from"]),

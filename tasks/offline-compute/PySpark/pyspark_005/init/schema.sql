@@ -4,7 +4,8 @@ CREATE TABLE ods.shop_order (
     ordered_at TIMESTAMP,
     status STRING,
     amount_cents BIGINT,
-    refunds ARRAY<STRUCT<reason: STRING, cents: BIGINT>>
+    refunds ARRAY<STRUCT<reason: STRING, cents: BIGINT>>,
+    storefront STRING
 ) USING PARQUET;
 
 CREATE TABLE ods.ad_touch (
@@ -13,7 +14,13 @@ CREATE TABLE ods.ad_touch (
     campaign_id INT,
     touch_type STRING,
     touched_at TIMESTAMP,
-    is_invalid BOOLEAN COMMENT 'Set by the traffic filter; null if it has not looked at the touch'
+    is_invalid BOOLEAN COMMENT 'Set by the traffic filter; null if it has not looked at the touch',
+    collector STRING
+) USING PARQUET;
+
+CREATE TABLE ods.finance_daily_revenue (
+    order_date DATE,
+    net_cents BIGINT COMMENT 'Revenue of the orders placed that day, after all their refunds'
 ) USING PARQUET;
 
 CREATE TABLE ods.cookie_login (cookie_id STRING, user_id BIGINT, logged_in_at TIMESTAMP) USING PARQUET;

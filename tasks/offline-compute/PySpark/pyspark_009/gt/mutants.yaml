@@ -10,3 +10,11 @@
   why: Only the Allow statements of the boundary are read.
   find: "[*own, boundary]"
   replace: own
+- name: group-names-taken-as-current
+  why: A policy goes to whichever group has the recorded name today.
+  find: "holder = new"
+  replace: "holder = old"
+- name: scan-status-trusted
+  why: A scan that succeeded but was only partly loaded is used.
+  find: " AND loaded = resources_seen"
+  replace: ""

@@ -24,11 +24,28 @@ def applies(statement, request, team):
     )
 
 
+def current_resources(inputs):
+    rows, latest = inputs["dim.cloud_resource"], {}
+    for scan in inputs["ods.inventory_scan"].sort_values("scanned_on").itertuples():
+        if scan.status == "OK" and (rows.scan_id == scan.scan_id).sum() == scan.resources_seen:
+            latest[scan.resource_type] = scan.scan_id
+    return rows[rows.scan_id.isin(latest.values())]
+
+
+def current_attachments(inputs):
+    rows = inputs["ods.iam_attachment"].copy()
+    for entry in inputs["ods.directory_log"].query("operation == 'RENAME'").sort_values("logged_on").itertuples():
+        named = (rows.holder_type == "GROUP") & (rows.holder_name == entry.group_name)
+        rows.loc[named & (rows.attached_on < entry.logged_on), "holder_name"] = entry.detail
+    return rows
+
+
 def expected(inputs, params):
     versions = inputs["ods.iam_policy_version"].itertuples()
     policies = {v.policy_name: many(json.loads(v.document)["Statement"]) for v in versions if v.is_default}
-    requests = list(inputs["dim.sensitive_action"].merge(inputs["dim.cloud_resource"]).itertuples())
-    members, attachments = (list(inputs[t].itertuples()) for t in ("ods.iam_group_member", "ods.iam_attachment"))
+    requests = list(inputs["dim.sensitive_action"].merge(current_resources(inputs)).itertuples())
+    members = list(inputs["ods.iam_group_member"].itertuples())
+    attachments = list(current_attachments(inputs).itertuples())
     access, review = [], []
     for user in inputs["ods.iam_user"].query("is_active").itertuples():
         holders = {("USER", user.user_name)}

@@ -16,7 +16,12 @@ def listed(value):
 parents, attached = defaultdict(list), defaultdict(list)
 for group, kind, member in spark.table("ods.iam_group_member").collect():
     parents[kind, member].append(("GROUP", group))
-for policy, kind, holder in spark.table("ods.iam_attachment").collect():
+renames = sorted(spark.table("ods.directory_log").where("operation = 'RENAME'").collect())
+for policy, kind, recorded, attached_on in spark.table("ods.iam_attachment").collect():
+    holder = recorded
+    for renamed_on, _, old, new in renames:
+        if (kind, holder) == ("GROUP", old) and renamed_on > attached_on:
+            holder = new
     attached[kind, holder].append(policy)
 statements = {
     row.policy_name: listed(json.loads(row.document)["Statement"])
@@ -65,7 +70,16 @@ def decide(request):
     return "out_of_bounds" if boundary and not has(boundary, "Allow") else "allowed", granting
 
 
-requests = spark.table("dim.sensitive_action").join(spark.table("dim.cloud_resource"), "resource_type")
+inventory = spark.table("dim.cloud_resource")
+scans = (
+    spark.table("ods.inventory_scan")
+    .join(inventory.groupBy("scan_id").agg(F.count("*").alias("loaded")), "scan_id")
+    .where("status = 'OK' AND loaded = resources_seen")
+    .groupBy("resource_type")
+    .agg(F.max_by("scan_id", "scanned_on").alias("scan_id"))
+)
+resources = inventory.join(scans, ["resource_type", "scan_id"])
+requests = spark.table("dim.sensitive_action").join(resources, "resource_type")
 decisions = (
     spark.table("ods.iam_user")
     .where("is_active")

@@ -45,6 +45,43 @@ HOLDERS = {
 }
 
 
+# An attachment keeps the name that its group had on the day. Two of the names have since gone to other groups.
+DIRECTORY_LOG = [
+    ("2024-01-08", "SET_OWNER", "sre", "user00"),
+    ("2024-01-22", "SET_DESCRIPTION", "audit", "Internal audit"),
+    ("2024-02-05", "SET_OWNER", "infra", "user03"),
+    ("2024-02-12", "SET_DESCRIPTION", "oncall", "Paged out of hours"),
+    ("2024-02-19", "SET_OWNER", "audit", "user02"),
+    ("2024-03-04", "RENAME", "infra", "core-services"),
+    ("2024-03-11", "RENAME", "analysts", "engineering"),
+    ("2024-04-08", "CREATE", "infra", "Networks and data centres"),
+    ("2024-04-15", "CREATE", "analysts", "Business intelligence"),
+    ("2024-05-06", "RENAME", "core-services", "platform"),
+]
+RECORDED = {
+    ("power-user", "platform"): ("infra", "2023-11-14"),
+    ("dev-cleanup", "platform"): ("core-services", "2024-04-02"),
+    ("prod-guard", "engineering"): ("analysts", "2023-12-05"),
+}
+
+
+def nightly_scans(rng, resources):
+    """The last scan of keys failed, and that of one other type succeeded but was only partly loaded."""
+    scans, rows, cut_short = [], [], str(rng.choice(["bucket", "db"]))
+    for night in range(4):
+        for kind in ACTIONS:
+            seen = [resource for resource in resources if resource[1] == kind]
+            if night < 2:  # since then tags have changed, and a resource was deleted
+                seen = [(name, kind, {"env": "test"}) for name, _, _ in seen] + [(f"{kind}/scratch", kind, None)]
+            if night == 2 and kind not in ("key", cut_short):
+                seen.append((f"{kind}/scratch", kind, None))
+            failed = night == 3 and kind == "key"
+            seen = seen[:1] if failed else seen
+            scans.append((len(scans) + 1, kind, f"2024-07-0{night + 1}", "FAILED" if failed else "OK", len(seen)))
+            rows += [(*resource, len(scans)) for resource in (seen[:-3] if (night, kind) == (3, cut_short) else seen)]
+    return scans, rows
+
+
 def generate(rng, params):
     resources, users, versions = [], [], []
     for team in TEAMS:
@@ -74,17 +111,25 @@ def generate(rng, params):
         for version in (1, 2):
             document = {"Statement": statement if version == default else [allow(["db:*"])]}
             versions.append((name, version, version == default, json.dumps(document)))
+    scans, resources = nightly_scans(rng, resources)
+    attached = [(p, kind, *RECORDED.get((p, name), (name, "2024-06-03"))) for p, kind, name in reversed(attached)]
 
     return {
+        "ods.directory_log": pd.DataFrame(DIRECTORY_LOG, columns=["logged_on", "operation", "group_name", "detail"]),
+        "ods.inventory_scan": pd.DataFrame(
+            scans, columns=["scan_id", "resource_type", "scanned_on", "status", "resources_seen"]
+        ),
         "ods.iam_user": pd.DataFrame(users, columns=["user_name", "team", "is_active", "boundary_policy"]),
         "ods.iam_group_member": pd.DataFrame(members, columns=["group_name", "member_type", "member_name"]),
-        "ods.iam_attachment": pd.DataFrame(attached, columns=["policy_name", "holder_type", "holder_name"]),
+        "ods.iam_attachment": pd.DataFrame(
+            attached, columns=["policy_name", "holder_type", "holder_name", "attached_on"]
+        ),
         "ods.iam_policy_version": pd.DataFrame(versions, columns=["policy_name", "version", "is_default", "document"]),
         "dim.sensitive_action": pd.DataFrame(
             [(action, kind) for kind, actions in ACTIONS.items() for action in actions],
             columns=["action", "resource_type"],
         ),
-        "dim.cloud_resource": pd.DataFrame(resources, columns=["resource", "resource_type", "tags"]),
+        "dim.cloud_resource": pd.DataFrame(resources, columns=["resource", "resource_type", "tags", "scan_id"]),
         "ods.iam_access_key": pd.DataFrame(
             {"user_name": [u[0] for u in users], "age_days": rng.integers(700, size=36)}
         ),

@@ -7,7 +7,17 @@ CREATE TABLE ods.iam_user (
 
 CREATE TABLE ods.iam_group_member (group_name STRING, member_type STRING, member_name STRING) USING PARQUET;
 
-CREATE TABLE ods.iam_attachment (policy_name STRING, holder_type STRING, holder_name STRING) USING PARQUET;
+CREATE TABLE ods.iam_attachment (policy_name STRING, holder_type STRING, holder_name STRING, attached_on DATE) USING PARQUET;
+
+CREATE TABLE ods.directory_log (logged_on DATE, operation STRING, group_name STRING, detail STRING) USING PARQUET;
+
+CREATE TABLE ods.inventory_scan (
+    scan_id INT,
+    resource_type STRING,
+    scanned_on DATE,
+    status STRING,
+    resources_seen INT
+) USING PARQUET;
 
 CREATE TABLE ods.iam_policy_version (
     policy_name STRING,
@@ -18,7 +28,7 @@ CREATE TABLE ods.iam_policy_version (
 
 CREATE TABLE dim.sensitive_action (action STRING, resource_type STRING) USING PARQUET;
 
-CREATE TABLE dim.cloud_resource (resource STRING, resource_type STRING, tags MAP<STRING, STRING>) USING PARQUET;
+CREATE TABLE dim.cloud_resource (resource STRING, resource_type STRING, tags MAP<STRING, STRING>, scan_id INT) USING PARQUET;
 
 CREATE TABLE ods.iam_access_key (user_name STRING, age_days INT) USING PARQUET;
 

@@ -10,6 +10,11 @@ def expected(inputs, params):
     end = date.fromisoformat(params["bizdate"])
     txns = inputs["ods.points_txn"].drop_duplicates("txn_id").merge(inputs["dim.points_rule"], how="left")
     txns = txns[txns.occurred_at.dt.date <= end].sort_values(["occurred_at", "txn_id"])
+    for ticket in inputs["ods.service_ticket"].sort_values("handled_at").itertuples():
+        if ticket.subject == "挂失补卡":
+            txns.loc[txns.member_id == ticket.member_id, "member_id"] = int(ticket.related_member_id)
+    for rule, changed, days in (("BUY", "2024-06-24", 180), ("SIGN", "2024-06-10", 60)):  # as the notices say
+        txns.loc[(txns.rule_code == rule) & (txns.occurred_at < changed), "valid_days"] = days
     balances, rejected = [], []
     for member, ledger in txns.groupby("member_id"):
         wallet, lots, spends, clawed = [], [], defaultdict(list), Counter()

@@ -46,13 +46,31 @@ def replay(ledger):
     return balances, rejected
 
 
+replaced = dict(
+    spark.table("ods.service_ticket").where("subject = '挂失补卡'").select("member_id", "related_member_id").collect()
+)
+
+
+@F.udf("long")
+def latest_card(card):
+    while card in replaced:
+        card = replaced[card]
+    return card
+
+
+# The rule table holds today's terms; the earlier ones are in the notices to members.
+promised_days = F.expr("""CASE
+    WHEN rule_code = 'BUY' AND day < DATE '2024-06-24' THEN 180
+    WHEN rule_code = 'SIGN' AND day < DATE '2024-06-10' THEN 60
+    ELSE valid_days END""")
 entry = F.struct("occurred_at", "txn_id", "txn_type", "points", "ref_txn_id", "day", "last_day")
 members = (
     spark.table("ods.points_txn")
     .withColumn("day", F.to_date("occurred_at"))
     .where(F.col("day") <= end)
     .join(F.broadcast(spark.table("dim.points_rule")), "rule_code", "left")
-    .withColumn("last_day", F.date_add("day", "valid_days"))
+    .withColumn("last_day", F.date_add("day", promised_days))
+    .withColumn("member_id", latest_card("member_id"))
     .groupBy("member_id")
     .agg(F.sort_array(F.collect_set(entry)).alias("ledger"))
     .select("member_id", replay("ledger").alias("state"))

@@ -10,6 +10,15 @@ CREATE TABLE ods.points_txn (
 
 CREATE TABLE dim.points_rule (rule_code STRING, rule_name STRING, valid_days INT) USING PARQUET;
 
+CREATE TABLE ods.member_notice (published_on DATE, content STRING COMMENT '会员公告') USING PARQUET;
+
+CREATE TABLE ods.service_ticket (
+    member_id BIGINT,
+    subject STRING COMMENT '客服工单事项',
+    related_member_id BIGINT,
+    handled_at TIMESTAMP
+) USING PARQUET;
+
 CREATE TABLE dim.points_gift (gift_name STRING COMMENT '兑换礼品', price_points INT) USING PARQUET;
 
 CREATE TABLE dws.points_lot_balance (

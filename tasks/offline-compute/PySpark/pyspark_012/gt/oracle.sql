@@ -1,8 +1,12 @@
 -- Looks at every job in each of the day's 1,440 minutes.
-WITH state AS (
-    SELECT job_id, event_time, project, state,
-        last_value(alloc.pool IGNORE NULLS) OVER w AS pool, last_value(alloc.gpus IGNORE NULLS) OVER w AS gpus
+WITH event AS (
+    SELECT * REPLACE (scheduler || job_id AS job_id),
+        if(scheduler = 'kestrel', sum(alloc.gpus) OVER (PARTITION BY scheduler, job_id ORDER BY seq), alloc.gpus) AS size
     FROM ods.gpu_job_event
+), state AS (
+    SELECT job_id, event_time, project, state,
+        last_value(alloc.pool IGNORE NULLS) OVER w AS pool, last_value(size IGNORE NULLS) OVER w AS gpus
+    FROM event
     WINDOW w AS (PARTITION BY job_id ORDER BY event_time, seq)
     QUALIFY seq = max(seq) OVER (PARTITION BY job_id, event_time)
 ), grid AS (

@@ -25,10 +25,13 @@ def edges(start, end, size):
     )
 
 
-job = Window.partitionBy("job_id").orderBy("event_time", "seq")
+# Each scheduler numbers its own jobs. The hardware samples show that the new one reports changes in size.
+job = Window.partitionBy("scheduler", "job_id").orderBy("event_time", "seq")
+size = F.when(F.col("scheduler") == "kestrel", F.sum("alloc.gpus").over(job)).otherwise(F.col("gpus"))
 usage = (
     spark.table("ods.gpu_job_event")
     .withColumns({name: F.last(f"alloc.{name}", True).over(job) for name in ("pool", "gpus")})
+    .withColumn("gpus", size)
     .withColumn("until", F.lead("event_time").over(job))
     .join(spark.table("dim.gpu_job_state").where("holds_gpu"), "state", "left_semi")
     .join(spark.table("dim.gpu_project"), "project", "left")

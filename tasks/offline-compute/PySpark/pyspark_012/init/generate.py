@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -16,16 +17,25 @@ STATES = [
 
 def generate(rng, params):
     today = datetime.fromisoformat(params["bizdate"])
-    events = []
+    events, jobs, samples = [], Counter(), Counter()
 
     def at(minute):
         return today + timedelta(minutes=int(minute))
 
     def job(project, steps):
-        job_id = 5000 + len(events)
+        """两套调度器各自从 5001 起编号；新调度器上报的卡数是增减量。"""
+        scheduler = "kestrel" if jobs.total() > 8 and steps[0][0] > -1200 and rng.random() < 0.55 else "slurm"
+        jobs[scheduler] += 1
+        place, size, seen = None, 0, {}
         for seq, (minute, state, pool, gpus) in enumerate(steps, 1):
-            alloc = {"pool": pool, "gpus": gpus} if pool or gpus else None
-            events.append((job_id, seq, project, state, alloc, at(minute)))
+            reported = (gpus - size or None) if gpus and scheduler == "kestrel" else gpus
+            alloc = {"pool": pool, "gpus": reported} if pool or reported else None
+            events.append((5000 + jobs[scheduler], seq, project, state, alloc, at(minute), scheduler))
+            place, size = pool or place, gpus or size
+            seen |= {tick: (place, size, state) for tick in range(60, 1440, 180) if tick >= minute}
+        for tick, (place, size, state) in seen.items():
+            if state in ("RUNNING", "SAVING"):
+                samples[at(tick), project, place] += size
 
     def pool():
         return str(rng.choice(list(POOLS), p=[0.5, 0.3, 0.2]))
@@ -35,7 +45,7 @@ def generate(rng, params):
         steps = [(minute, "QUEUED", pool(), int(rng.choice([1, 1, 2, 4, 8])))]
         for state in ["RUNNING", *rng.choice(["RUNNING", "SAVING", "PREEMPTED"], int(rng.integers(4))), "DONE"]:
             minute += int(rng.choice([0, 15, 70, 200, 500]))
-            resized = int(rng.choice([2, 4, 16])) if rng.random() < 0.2 else None
+            resized = int(rng.choice([2, 4, 16])) if rng.random() < 0.3 else None
             steps.append((minute, str(state), pool() if rng.random() < 0.08 else None, resized))
         job(f"proj-{int(13 * rng.random() ** 1.5):02}", steps)
     for project in ("proj-00", "proj-01", "proj-12"):
@@ -76,7 +86,12 @@ def generate(rng, params):
         for name in POOLS
     ]
     return {
-        "ods.gpu_job_event": pd.DataFrame(events, columns=["job_id", "seq", "project", "state", "alloc", "event_time"]),
+        "ods.gpu_job_event": pd.DataFrame(
+            events, columns=["job_id", "seq", "project", "state", "alloc", "event_time", "scheduler"]
+        ),
+        "ods.gpu_hardware_sample": pd.DataFrame(
+            [(*key, gpus) for key, gpus in sorted(samples.items())], columns=["sampled_at", "project", "pool", "gpus"]
+        ),
         "dim.gpu_job_state": pd.DataFrame(STATES, columns=["state", "state_name", "holds_gpu"]),
         "dim.gpu_project": pd.DataFrame(
             [(f"proj-{i:02}", TEAMS[i % 6]) for i in range(12)], columns=["project", "team"]

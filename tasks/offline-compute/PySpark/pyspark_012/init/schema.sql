@@ -4,7 +4,15 @@ CREATE TABLE ods.gpu_job_event (
     project STRING,
     state STRING,
     alloc STRUCT<pool: STRING, gpus: INT> COMMENT '资源分配，只带有变化的项',
-    event_time TIMESTAMP COMMENT '调度周期为一分钟'
+    event_time TIMESTAMP COMMENT '调度周期为一分钟',
+    scheduler STRING COMMENT '调度器'
+) USING PARQUET;
+
+CREATE TABLE ods.gpu_hardware_sample (
+    sampled_at TIMESTAMP,
+    project STRING,
+    pool STRING,
+    gpus INT COMMENT '该时刻实际占用的卡数'
 ) USING PARQUET;
 
 CREATE TABLE dim.gpu_job_state (state STRING, state_name STRING, holds_gpu BOOLEAN COMMENT '是否占卡') USING PARQUET;

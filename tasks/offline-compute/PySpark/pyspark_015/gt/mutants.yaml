@@ -17,3 +17,11 @@
   why: A span that was updated keeps its early end and status.
   find: F.max_by
   replace: F.min_by
+- name: truncated-ids-not-joined
+  why: Spans with half a trace id drop out, with everything below them.
+  find: "F.substring(\"trace_id\", 17, 16)"
+  replace: "F.col(\"trace_id\")"
+- name: probability-ignored
+  why: A trace sampled by the upgraded gateway counts once.
+  find: " / float(attributes.get(\"sampler.probability\", 1))"
+  replace: ""

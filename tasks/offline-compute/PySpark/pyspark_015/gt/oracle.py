@@ -7,9 +7,12 @@ import pandas as pd
 
 def expected(inputs, params):
     traces = defaultdict(dict)
+    reported = {span["trace_id"] for spans in inputs["ods.otel_batch"].spans for span in spans}
+    whole = {int(trace_id, 16) % 2**64: trace_id for trace_id in sorted(reported)}  # the full id sorts last
     for batch in inputs["ods.otel_batch"].sort_values("batch_id").itertuples():
         for span in batch.spans:
-            traces[span["trace_id"]][span["span_id"]] = {**span, "service": dict(batch.resource)["service.name"]}
+            trace_id = whole[int(span["trace_id"], 16) % 2**64]
+            traces[trace_id][span["span_id"]] = {**span, "service": dict(batch.resource)["service.name"]}
     times, causes = [], []
     for trace_id, spans in traces.items():
         roots = [span for span in spans.values() if not span["parent_id"]]
@@ -32,7 +35,8 @@ def expected(inputs, params):
                     failing = parent["failing"] and child["status"] == "ERROR"
                     tree.append({**child, "depth": parent["depth"] + 1, "critical": critical, "failing": failing})
             own[parent["service"]] += length * parent["critical"]
-        weight = int(dict(root["attributes"]).get("sample.weight", 1))
+        sampling = dict(root["attributes"])
+        weight = int(sampling.get("sample.weight", 0)) or round(1 / float(sampling.get("sampler.probability", 1)))
         times += [(root["name"], service, weight, weight * us) for service, us in own.items() if us]
         if failing := [span for span in tree if span["failing"]]:
             cause = min(failing, key=lambda s: (-s["depth"], s["end_us"], s["span_id"]))

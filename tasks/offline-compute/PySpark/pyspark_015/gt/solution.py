@@ -43,16 +43,19 @@ def analyse(trace):
         root = below[None][0]
         tree = build(root, root.start_us, root.end_us, below)
         cause = min(failures(tree, 0), default=None)
-        weight = int((root.attributes or {}).get("sample.weight", 1))
-        yield trace.trace_id, root.name, weight, dict(critical_time(tree)), cause and (cause[2], cause[3], -cause[0])
+        attributes = root.attributes or {}
+        weight = round(float(attributes.get("sample.weight", 1)) / float(attributes.get("sampler.probability", 1)))
+        yield root.trace_id, root.name, weight, dict(critical_time(tree)), cause and (cause[2], cause[3], -cause[0])
 
 
 traces = (
     spark.table("ods.otel_batch")
     .select("batch_id", F.col("resource")["service.name"].alias("service"), F.inline("spans"))
-    .groupBy("trace_id", "span_id")
+    # Some services report only the low half of the id, padded with zeros.
+    .withColumn("request", F.substring("trace_id", 17, 16))
+    .groupBy("request", "span_id")
     .agg(F.max_by(F.struct("*"), "batch_id").alias("span"))
-    .groupBy("trace_id")
+    .groupBy("request")
     .agg(F.collect_list("span").alias("spans"))
     .rdd.flatMap(analyse)
     .toDF("""trace_id string, endpoint string, weight long, time map<string, long>,

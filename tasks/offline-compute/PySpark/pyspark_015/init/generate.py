@@ -2,18 +2,20 @@ import pandas as pd
 
 ENDPOINTS = ["GET /home", "GET /home", "GET /search", "POST /cart", "POST /checkout"]
 SERVICES = ["gateway", "catalog", "pricing", "stock", "payments", "postgres", "redis", "mailer"]
+BRIDGED = ("pricing", "payments", "postgres")  # their tracer keeps only the low 64 bits of a trace id
 EPOCH_US = 1_717_200_000_000_000
 
 
 def generate(rng, params):
     spans, updated = [], []
+    trace_ids = [rng.bytes(16).hex() for _ in range(124)]
 
     def span(trace, parent, service, start, end, failed=False, kind="SERVER"):
         """Times are in milliseconds from the start of the trace."""
         origin = EPOCH_US + trace * 7_000_000
         span_id = f"{len(spans) * 37 % 251:02x}"
         record = {
-            "trace_id": f"t{trace:04}",
+            "trace_id": trace_ids[trace][16:].zfill(32) if service in BRIDGED else trace_ids[trace],
             "span_id": span_id,
             "parent_id": parent,
             "name": f"{service}.call" if parent else str(rng.choice(ENDPOINTS)),
@@ -23,6 +25,8 @@ def generate(rng, params):
             "status": "ERROR" if failed else str(rng.choice(["OK", "UNSET"])),
             "attributes": {"sample.weight": str(rng.choice([5, 20]))} if rng.random() < 0.4 else {"zone": "a"},
         }
+        if service == "gateway" and trace >= 70 and (weight := record["attributes"].pop("sample.weight", None)):
+            record["attributes"]["sampler.probability"] = str(1 / int(weight))  # the upgraded gateway
         spans.append((service, record))
         return span_id
 

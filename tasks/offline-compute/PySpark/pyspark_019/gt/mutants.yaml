@@ -10,3 +10,11 @@
   why: Old redirects keep pointing at a person who has just been retired.
   find: F.coalesce("survivor", "person_id")
   replace: '"person_id"'
+- name: hashes-taken-as-addresses
+  why: A hashed address becomes a new identifier.
+  find: "F.coalesce(\"address\", \"id_value\")"
+  replace: "F.col(\"id_value\")"
+- name: transposed-traits-trusted
+  why: The TV app's devices are taken for accounts.
+  find: "client = 'tv'"
+  replace: "false"

@@ -1,5 +1,6 @@
 from collections import defaultdict
 from datetime import date
+from hashlib import sha256
 
 import pandas as pd
 
@@ -7,10 +8,13 @@ import pandas as pd
 def cleaned_calls(inputs, day):
     blocked = {(row.id_type, row.id_value) for row in inputs["dim.identifier_blocklist"].itertuples()}
     calls, emails = [], defaultdict(set)
+    plain = {sha256(value.encode()).hexdigest(): value for value in inputs["dim.identity_map"].id_value}
     for call in inputs["ods.identify_call"].sort_values("call_id").itertuples():
         if call.dt == day:
             traits = {kind: dict(call.traits).get(kind, "").strip() for kind in ("account", "email", "device")}
-            traits["email"] = traits["email"].lower()
+            traits["email"] = plain.get(traits["email"], traits["email"].lower())
+            if call.client == "tv":
+                traits["account"], traits["device"] = traits["device"], traits["account"]
             calls.append({pair for pair in traits.items() if pair[1]} - blocked)
             emails["device", traits["device"]] |= {pair for pair in calls[-1] if pair[0] == "email"}
     return [{pair for pair in call if len(emails[pair]) <= 3} for call in calls]

@@ -13,10 +13,16 @@ today = F.lit(bizdate).cast("date")
 known, redirects = spark.table("dim.identity_map"), spark.table("dim.person_redirect")
 
 emails_of_call = F.collect_set(F.expr("IF(id_type = 'email', id_value, NULL)")).over(Window.partitionBy("call_id"))
+# The help desk sends the SHA-256 of an address, and the TV app has account and device the wrong way round.
+addresses = known.where("id_type = 'email'").selectExpr("sha2(id_value, 256) AS id_value", "id_value AS address")
+true_type = "IF(client = 'tv', decode(id_type, 'account', 'device', 'device', 'account', id_type), id_type)"
 seen = (
     spark.table("ods.identify_call")
     .where(F.col("dt") == bizdate)
-    .select("call_id", F.explode("traits").alias(*IDENTIFIER))
+    .select("call_id", "client", F.explode("traits").alias(*IDENTIFIER))
+    .withColumn("id_type", F.expr(true_type))
+    .join(addresses, "id_value", "left")
+    .withColumn("id_value", F.coalesce("address", "id_value"))
     .withColumn("id_value", F.expr("trim(IF(id_type = 'email', lower(id_value), id_value))"))
     .where("id_type IN ('account', 'email', 'device') AND id_value <> ''")
     .join(spark.table("dim.identifier_blocklist"), IDENTIFIER, "left_anti")

@@ -1,4 +1,5 @@
 from datetime import date, timedelta
+from hashlib import sha256
 
 import pandas as pd
 
@@ -7,6 +8,19 @@ BLOCKED = [
     ("device", "0000-0000", "ad tracking off"),
     ("account", "0", "guest"),
 ]
+
+
+def as_sent(number, traits, known):
+    """The help desk, which only knows existing addresses, hashes them. The TV app transposes account and device."""
+    email, account = traits.get("email", "").strip().lower(), traits.get("account")
+    if number < 12:
+        return traits, "web"
+    if ("email", email) in known and number % 3:
+        return traits | {"email": sha256(email.encode()).hexdigest()}, "helpdesk"
+    if number % 4 == 0 or (("account", account) in known and number % 2):
+        swap = {"account": "device", "device": "account"}
+        return {swap.get(kind, kind): value for kind, value in traits.items()}, "tv"
+    return traits, ["web", "ios", "android"][number % 3]
 
 
 def generate(rng, params):
@@ -57,22 +71,25 @@ def generate(rng, params):
                 device = fresh("device")
                 for address in ["noreply@example.com"] + [fresh("email") for _ in range(3 + i // 10 % 2)]:
                     call(email=address, device=device)
-            case 6:  # an account number that is also somebody's device id
-                call(account=guest["device"], email=email)
+            case 6:
+                call(account=fresh("account"), email=email)
             case 7:
                 call(account=fresh("account"), email=guest["email"])
             case 8:
                 call(account=fresh("account"), email=member["email"], device=fresh("device"))
             case 9:
                 call(**member)
+            case 10 | 11:
+                call(account=member["account"], device=fresh("device"))
+            case 12:
+                call(email=member["email"], device=guest["device"])
     redirects.append((100 + 2 * len(persons) + int(rng.integers(5, 40)), 102, earlier()))
 
-    rows = [
-        (int(number) + 1, traits, str(today)) for number, traits in zip(rng.permutation(len(calls)), calls, strict=True)
-    ]
-    rows += [(5000 + i, {"email": fresh("email")}, str(today + timedelta(days=1))) for i in range(10)]
+    known = {identity[:2] for identity in identities}
+    rows = [(n + 1, *as_sent(n, calls[i], known), str(today)) for n, i in enumerate(rng.permutation(len(calls)))]
+    rows += [(5000 + i, {"email": fresh("email")}, "web", str(today + timedelta(days=1))) for i in range(10)]
     return {
-        "ods.identify_call": pd.DataFrame(rows, columns=["call_id", "traits", "dt"]),
+        "ods.identify_call": pd.DataFrame(rows, columns=["call_id", "traits", "client", "dt"]),
         "dim.identifier_blocklist": pd.DataFrame(BLOCKED, columns=["id_type", "id_value", "note"]),
         "dim.person_segment": pd.DataFrame(
             {"person_id": range(100, 300, 2), "segment": rng.choice(["new", "loyal"], 100)}

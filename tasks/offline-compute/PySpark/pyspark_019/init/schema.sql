@@ -1,4 +1,5 @@
-CREATE TABLE ods.identify_call (call_id BIGINT, traits MAP<STRING, STRING>, dt STRING) USING PARQUET PARTITIONED BY (dt);
+CREATE TABLE ods.identify_call (call_id BIGINT, traits MAP<STRING, STRING>, client STRING, dt STRING)
+USING PARQUET PARTITIONED BY (dt);
 
 CREATE TABLE dim.identifier_blocklist (id_type STRING, id_value STRING, note STRING) USING PARQUET;
 
