@@ -22,6 +22,13 @@ def expected(inputs, params):
     drivers = {row.pool: row.driver_metric for row in inputs["dim.cost_pool"].itertuples()}
     bill = inputs["ods.cloud_bill_line"]
     bill = bill[bill["bill_month"] == params["month"]]
+    invoiced = inputs["ods.cloud_invoice"].set_index(["account_id", "bill_month"])["invoiced_cents"]
+    exported = bill.groupby(["account_id", "export_no"])["cost_cents"].transform("sum")
+    bill = bill[exported == bill["account_id"].map(invoiced[:, params["month"]])]
+    usage = inputs["dws.team_usage"].sort_values("usage_date")
+    # The meter tally-2 gives the month so far.
+    earlier = usage.groupby(["team", "metric", usage["usage_date"].str[:7]])["quantity"].shift(fill_value=0)
+    usage["quantity"] -= earlier.where(usage["meter"] == "tally-2", 0)
     direct, pools = Counter(), Counter()
     for line in bill[bill["export_no"] == bill.groupby("account_id")["export_no"].transform("max")].itertuples():
         tags = {key.strip().lower(): value.strip().lower() for key, value in (line.tags or {}).items()}
@@ -34,7 +41,7 @@ def expected(inputs, params):
     allocated, shared = [], Counter()
     for pool, cents in pools.items():
         used = Counter()
-        for row in inputs["dws.team_usage"].itertuples():
+        for row in usage.itertuples():
             if row.metric == drivers[pool] and row.usage_date.startswith(params["month"]):
                 used[current[row.team]] += int(row.quantity)
         for team, share in split(cents, +used or +direct).items():

@@ -5,9 +5,14 @@ CACHE TABLE owned_cost AS
 WITH line AS (
   SELECT account_id, cost_cents,
          transform_values(transform_keys(tags, (k, v) -> lower(trim(k))), (k, v) -> lower(trim(v))) AS tags,
-         export_no = max(export_no) OVER (PARTITION BY account_id) AS is_final
-  FROM ods.cloud_bill_line
-  WHERE bill_month = '${month}'
+         export_no = max(if(exported_cents = invoiced_cents, export_no, NULL)) OVER (PARTITION BY account_id) AS is_final
+  FROM (
+    -- Some exports were loaded only in part. The one that counts agrees with the invoice.
+    SELECT *, sum(cost_cents) OVER (PARTITION BY account_id, export_no) AS exported_cents
+    FROM ods.cloud_bill_line
+    JOIN ods.cloud_invoice USING (account_id, bill_month)
+    WHERE bill_month = '${month}'
+  ) b
 )
 SELECT if(p.pool IS NULL, nvl(n.team, d.team), NULL) AS team,
        nvl(p.pool, if(nvl(n.team, d.team) IS NULL, 'untagged', NULL)) AS pool,
@@ -21,10 +26,15 @@ GROUP BY 1, 2;
 
 WITH candidate AS (
   SELECT p.pool, n.team, sum(u.quantity) AS weight, 1 AS preference
-  FROM dws.team_usage u
+  FROM (
+    -- The meter tally-2 gives the month so far.
+    SELECT team, metric, if(meter = 'tally-2', max(quantity), sum(quantity)) AS quantity
+    FROM dws.team_usage
+    WHERE substr(usage_date, 1, 7) = '${month}'
+    GROUP BY team, metric, meter
+  ) u
   JOIN dim.cost_pool p ON p.driver_metric = u.metric
   JOIN team_name n ON n.name = u.team
-  WHERE substr(u.usage_date, 1, 7) = '${month}'
   GROUP BY p.pool, n.team
   UNION ALL
   SELECT p.pool, c.team, c.cents, 2 FROM dim.cost_pool p CROSS JOIN owned_cost c WHERE c.team IS NOT NULL

@@ -23,6 +23,15 @@ POOLS = [
     ("cdn", "egress_gb"),
     ("untagged", None),
 ]
+CHANGES = [
+    ("bill-loader", "Moved to the new scheduler."),
+    ("bill-loader", "Runs on spot nodes, and commits every few lines."),
+    ("tally-1", "Reports in UTC days."),
+    ("tally-1", "Added the metric egress_gb."),
+    ("tag-linter", "Switched off until further notice."),
+    ("tally-2", "Rolled out to the first clusters."),
+    ("tally-2", "Counters survive a report and are zeroed when a month begins, so a missed report loses nothing."),
+]
 NAMES = ["checkout", "payments", "search", "growth", "marketing-eng", "logistics", "auth", "media", "ranking"]
 
 
@@ -34,6 +43,19 @@ def tags_of(n, rng):
     if n % 5 == 0:
         tags["Shared" if n % 2 else "shared"] = [*(pool for pool, _ in POOLS[:5]), "false", " Kubernetes"][n // 35 % 7]
     return None if n % 41 == 40 else tags
+
+
+def as_metered(usage):
+    """The newer meter gives the month so far."""
+    rows, counters = [], {}
+    for day, name, metric, quantity in usage:
+        if metric != "seats" and name in ("search", "marketing-eng", "auth", "ranking"):
+            key = (day[:7], name, metric)
+            counters[key] = counters.get(key, 0) + quantity
+            rows.append((day, name, metric, counters[key], "tally-2"))
+        else:
+            rows.append((day, name, metric, quantity, "tally-1"))
+    return rows
 
 
 def generate(rng, params):
@@ -55,18 +77,27 @@ def generate(rng, params):
     support = [line[4] for line in lines if line[1:3] == (month, 1 + int(line[0][-1]) % 3) and is_support(line[5])]
     lines.append(("acct-3", month, 1, "support", 7000 + (3 - sum(support)) % 7, {"shared": "support-plan"}))
     usage = [(str(first), team, "seats", 5) for team, _, _ in TEAMS[:7]] + [(str(first), "labs", "seats", 0)]
-    for offset in range(-3, 34, 2):
+    for offset in range(-3, 34):
         day = str(first + timedelta(days=offset))
         usage += [(day, name, "cpu_hours", int(rng.lognormal(5, 1))) for name in [*NAMES, "labs"]]
         usage += [(day, name, "log_gb", int(rng.integers(90))) for name in NAMES[1:6]]
         usage.append((day, "media", "egress_gb", 0 if day.startswith(month) else 40))
+    finals = {(line[0], line[1]): line[2] for line in sorted(lines, key=lambda line: line[2])}
+    invoices = [(*key, sum(line[4] for line in lines if line[:3] == (*key, last))) for key, last in finals.items()]
+    for account in rng.permutation(6)[:3] + 1:  # The loader died part of the way through a repeat of the final export.
+        whole = [line for line in lines if line[:3] == (f"acct-{account}", month, 1 + account % 3)]
+        lines += [(*line[:2], line[2] + 1, *line[3:]) for line in whole[: int(rng.integers(60, 90))]]
     return {
+        "ods.cloud_invoice": pd.DataFrame(invoices, columns=["account_id", "bill_month", "invoiced_cents"]),
+        "ops.platform_change": pd.DataFrame(CHANGES, columns=["component", "note"]),
         "ods.cloud_bill_line": pd.DataFrame(
             lines, columns=["account_id", "bill_month", "export_no", "service", "cost_cents", "tags"]
         ),
         "dim.team": pd.DataFrame(TEAMS, columns=["team", "former_names", "default_for_accounts"]),
         "dim.cost_pool": pd.DataFrame(POOLS, columns=["pool", "driver_metric"]),
-        "dws.team_usage": pd.DataFrame(usage, columns=["usage_date", "team", "metric", "quantity"]),
+        "dws.team_usage": pd.DataFrame(
+            as_metered(usage), columns=["usage_date", "team", "metric", "quantity", "meter"]
+        ),
     }
 
 

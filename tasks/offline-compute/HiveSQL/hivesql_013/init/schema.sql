@@ -7,6 +7,17 @@ CREATE TABLE ods.cloud_bill_line (
   tags MAP<STRING,STRING>
 ) STORED AS PARQUET;
 
+CREATE TABLE ods.cloud_invoice (
+  account_id STRING,
+  bill_month STRING,
+  invoiced_cents BIGINT
+) STORED AS PARQUET;
+
+CREATE TABLE ops.platform_change (
+  component STRING,
+  note STRING
+) STORED AS PARQUET;
+
 CREATE TABLE dim.team (
   team STRING,
   former_names ARRAY<STRING>,
@@ -22,7 +33,8 @@ CREATE TABLE dws.team_usage (
   usage_date STRING,
   team STRING,
   metric STRING,
-  quantity BIGINT
+  quantity BIGINT,
+  meter STRING COMMENT 'The component that reported the row'
 ) STORED AS PARQUET;
 
 CREATE TABLE dws.shared_cost_allocation (

@@ -20,14 +20,17 @@ def expected(inputs, params):
             players[install.campaign, when] += 1
         previous[install.player_id] = when
     fees = {store.store: store.fee_bps for store in inputs["dim.app_store"].itertuples()}
-    for purchase in inputs["dwd.game_purchase"].itertuples():
+    payments = inputs["dwd.game_purchase"].sort_values("purchased_at").drop_duplicates(["store", "store_ref"])
+    for purchase in payments.itertuples():
         owners = [cohort for since, cohort in acquired[purchase.player_id] if since <= purchase.purchased_at]
         if owners and purchase.environment != "sandbox":
             kept = purchase.price_cents - purchase.price_cents * fees[purchase.store] // 10000
             cash[owners[-1]][day(purchase.purchased_at)] += kept
             if not pd.isna(purchase.refunded_at):
                 cash[owners[-1]][day(purchase.refunded_at)] -= kept
-    reports = inputs["ods.network_spend_report"].sort_values("reported_at").itertuples()
+    reports = list(inputs["ods.network_spend_report"].sort_values("reported_at").itertuples())
+    itemised = {r.campaign for r in reports if r.country != "WW"}
+    reports = [r for r in reports if r.country != "WW" or r.campaign not in itemised]
     for report in {(r.campaign, r.spend_date, r.country): r for r in reports if day(r.reported_at) <= 0}.values():
         spent[report.campaign, day(report.spend_date)] += report.spend_cents
     curve, campaigns = [], defaultdict(list)

@@ -9,17 +9,25 @@ WITH acquisition AS (
 ), purchase AS (
   SELECT a.campaign, a.cohort_date, p.purchased_at, p.refunded_at,
          p.price_cents - p.price_cents * s.fee_bps DIV 10000 AS kept
-  FROM dwd.game_purchase p
+  FROM (
+    -- A reinstall reports earlier payments again, under new ids.
+    SELECT *, row_number() OVER (PARTITION BY store, store_ref ORDER BY purchased_at) AS nth FROM dwd.game_purchase
+  ) p
   JOIN dim.app_store s ON s.store = p.store
   JOIN acquisition a ON a.player_id = p.player_id AND p.purchased_at >= a.installed_at AND p.purchased_at < a.replaced_at
-  WHERE p.environment <> 'sandbox'
+  WHERE p.environment <> 'sandbox' AND p.nth = 1
 ), entry AS (
   SELECT campaign, cohort_date, 0 AS booked_age, 1 AS players, 0 AS spend, 0 AS revenue FROM acquisition
   UNION ALL
-  SELECT campaign, spend_date, 0, 0, max_by(spend_cents, reported_at), 0
-  FROM ods.network_spend_report
-  WHERE substr(reported_at, 1, 10) <= '${bizdate}'
-  GROUP BY campaign, spend_date, country
+  -- WW, where it is given, is the total of all countries.
+  SELECT campaign, spend_date, 0, 0, nvl(max(if(country = 'WW', cents, NULL)), sum(cents)), 0
+  FROM (
+    SELECT campaign, spend_date, country, max_by(spend_cents, reported_at) AS cents
+    FROM ods.network_spend_report
+    WHERE substr(reported_at, 1, 10) <= '${bizdate}'
+    GROUP BY campaign, spend_date, country
+  ) r
+  GROUP BY campaign, spend_date
   UNION ALL
   SELECT campaign, cohort_date, datediff(booked_at, cohort_date), 0, 0, cents
   FROM purchase

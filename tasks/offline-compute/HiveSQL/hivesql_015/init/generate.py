@@ -8,6 +8,31 @@ CAMPAIGNS = ["video-broad", "video-lookalike", "search-brand", "playable", "infl
 STORES = [("apple", 3000), ("google", 1500), ("web", 290)]
 
 
+def with_restores(purchases, installs, rng):
+    """Each store numbers its own payments. The game reports earlier ones again when it is reinstalled."""
+    counts, rows = {}, []
+    for purchase in purchases:
+        counts[purchase[2]] = counts.get(purchase[2], 0) + 1
+        rows.append((*purchase, str(7300000 + counts[purchase[2]])))
+    restored = []
+    for player, _, installed in installs:
+        when = str(datetime.fromisoformat(installed) + timedelta(seconds=int(rng.integers(20, 300))))
+        restored += [
+            (*row[1:5], when, *row[6:]) for row in rows if row[1] == player and row[5] < installed and not row[6]
+        ]
+    return [(n, *row) for n, row in enumerate(sorted([row[1:] for row in rows] + restored, key=lambda row: row[4]))]
+
+
+def with_totals(spend):
+    """Two campaigns' network adds a worldwide total to each report. The podcast's gives nothing else."""
+    latest, totals = {}, {}
+    for campaign, day, country, cents, reported in sorted(spend, key=lambda row: row[4]):
+        if campaign in CAMPAIGNS[1:3]:
+            latest.setdefault((campaign, day), {})[country] = cents
+            totals[campaign, day, reported] = (campaign, day, "WW", sum(latest[campaign, day].values()), reported)
+    return spend + list(totals.values())
+
+
 def generate(rng, params):
     today = datetime.fromisoformat(params["bizdate"])
 
@@ -34,15 +59,15 @@ def generate(rng, params):
                     spend.append((campaign, at(offset)[:10], country, cents, at(offset + delay)))
     # A cohort that pays back, falls below its spend after a refund, and pays back again.
     installs.append((900, "podcast", at(-7.5)))
-    spend.append(("podcast", at(-8)[:10], "US", 3000, at(-7)))
+    spend.append(("podcast", at(-8)[:10], "WW", 3000, at(-7)))
     purchases.append((9000, 900, "web", "production", 4999, at(-6.5), at(-4.5)))
     purchases.append((9001, 900, "web", "production", 4999, at(-2.5), None))
-    columns = "purchase_id player_id store environment price_cents purchased_at refunded_at"
+    columns = "purchase_id player_id store environment price_cents purchased_at refunded_at store_ref"
     return {
         "dwd.game_install": pd.DataFrame(installs, columns=["player_id", "campaign", "installed_at"]),
-        "dwd.game_purchase": pd.DataFrame(purchases, columns=columns.split()),
+        "dwd.game_purchase": pd.DataFrame(with_restores(purchases, installs, rng), columns=columns.split()),
         "dim.app_store": pd.DataFrame(STORES, columns=["store", "fee_bps"]),
         "ods.network_spend_report": pd.DataFrame(
-            spend, columns=["campaign", "spend_date", "country", "spend_cents", "reported_at"]
+            with_totals(spend), columns=["campaign", "spend_date", "country", "spend_cents", "reported_at"]
         ),
     }

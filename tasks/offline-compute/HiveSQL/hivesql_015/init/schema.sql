@@ -11,7 +11,8 @@ CREATE TABLE dwd.game_purchase (
   environment STRING,
   price_cents BIGINT,
   purchased_at STRING,
-  refunded_at STRING
+  refunded_at STRING,
+  store_ref STRING COMMENT 'What the store calls the payment'
 ) STORED AS ORC;
 
 CREATE TABLE dim.app_store (

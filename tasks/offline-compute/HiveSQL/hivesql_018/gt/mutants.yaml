@@ -6,11 +6,15 @@
   why: The level load_dt is not the data date.
   find: "'(^|/)d[ts]=([^/]*)', 2"
   replace: "'d[ts]=([^/]*)', 1"
-- name: calendar-month-end
-  why: The last day with data is kept, which need not be the calendar's last.
-  find: max(data_date) OVER (PARTITION BY table_id, substr(data_date, 1, 7))
-  replace: last_day(data_date)
 - name: half-open-reads-ignored
   why: A query with only one bound still has a date condition.
   find: coalesce(read_from, read_to) IS NOT NULL
   replace: read_from IS NOT NULL AND read_to IS NOT NULL
+- name: metastore-sizes-trusted
+  why: Some partitions that hold files are listed with size zero.
+  find: "nvl(f.bytes, 0)"
+  replace: "p.total_size"
+- name: reads-of-views-ignored
+  why: The log names the view, not the table that was read through it.
+  find: "coalesce(c.table_id, b.table_id, a.table_id)"
+  replace: "a.table_id"

@@ -1,6 +1,7 @@
 """Decides table by table, with sets of dates."""
 
 import re
+from collections import Counter
 from datetime import date
 
 import pandas as pd
@@ -12,7 +13,29 @@ def data_date(name):
     return str(date.fromisoformat(value)) if re.fullmatch(r"\d{8}|\d{4}-\d\d-\d\d", value) else None
 
 
+def as_it_is(inputs):
+    """Takes sizes from the files, and puts a read of a view down to the table beneath it."""
+    tables = {f"{t.db_name}.{t.table_name}": t for t in inputs["ods.meta_table"].itertuples()}
+    beneath, folders, sizes = {}, {}, Counter()
+    for table in tables.values():
+        base = table
+        while base.table_type == "VIRTUAL_VIEW":
+            base = tables[base.params["view.text"].split()[-1]]
+        beneath[table.table_id] = base.table_id
+        folders[table.table_id] = f"/warehouse/{table.db_name}.db/{table.table_name}"
+    for file in inputs["ods.fsimage_file"].itertuples():
+        sizes[file.path.rpartition("/")[0]] += file.file_size
+    parts, reads = inputs["ods.meta_partition"], inputs["dwd.table_read_log"]
+    return inputs | {
+        "ods.meta_partition": parts.assign(
+            total_size=[sizes[f"{folders[p.table_id]}/{p.part_name}"] for p in parts.itertuples()]
+        ),
+        "dwd.table_read_log": reads.assign(table_id=reads["table_id"].map(beneath)),
+    }
+
+
 def expected(inputs, params):
+    inputs = as_it_is(inputs)
     today = params["bizdate"]
 
     def age(day):

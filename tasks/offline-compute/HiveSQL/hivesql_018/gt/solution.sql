@@ -1,4 +1,22 @@
-WITH policy AS (
+-- The metastore's sizes are stale for some tables, so they are taken from the files.
+CREATE TEMPORARY VIEW sized_partition AS
+SELECT p.table_id, p.part_name, nvl(f.bytes, 0) AS total_size
+FROM ods.meta_partition p
+JOIN ods.meta_table t ON t.table_id = p.table_id
+LEFT JOIN (
+  SELECT regexp_replace(path, '/[^/]*$', '') AS folder, sum(file_size) AS bytes FROM ods.fsimage_file GROUP BY 1
+) f ON f.folder = concat('/warehouse/', t.db_name, '.db/', t.table_name, '/', p.part_name);
+
+WITH named AS (
+  SELECT table_id, concat(db_name, '.', table_name) AS name, substring_index(params['view.text'], ' ', -1) AS source
+  FROM ods.meta_table
+), beneath AS (
+  -- A read of a view reads the table beneath it. Views nest two deep.
+  SELECT a.table_id, coalesce(c.table_id, b.table_id, a.table_id) AS base_id
+  FROM named a
+  LEFT JOIN named b ON b.name = a.source
+  LEFT JOIN named c ON c.name = b.source
+), policy AS (
   SELECT t.table_id,
          coalesce(cast(t.params['lifecycle.ttl_days'] AS INT), d.ttl_days, g.ttl_days) AS ttl_days,
          coalesce(cast(t.params['lifecycle.min_days'] AS INT), d.min_days, g.min_days) AS min_days,
@@ -10,7 +28,7 @@ WITH policy AS (
   SELECT table_id, part_name, total_size,
          if(value RLIKE '^([0-9]{8}|[0-9]{4}-[0-9]{2}-[0-9]{2})$',
             regexp_replace(value, '^([0-9]{4})([0-9]{2})([0-9]{2})$', '$1-$2-$3'), NULL) AS data_date
-  FROM (SELECT *, regexp_extract(part_name, '(^|/)d[ts]=([^/]*)', 2) AS value FROM ods.meta_partition) p
+  FROM (SELECT *, regexp_extract(part_name, '(^|/)d[ts]=([^/]*)', 2) AS value FROM sized_partition) p
 ), filled AS (
   SELECT table_id, data_date,
          row_number() OVER (PARTITION BY table_id ORDER BY data_date DESC) AS recency,
@@ -25,8 +43,9 @@ WITH policy AS (
     FROM dim.legal_hold
     WHERE nvl(released_on, '9999') > '${bizdate}'
     UNION ALL
-    SELECT table_id, 'read', nvl(read_from, '0000'), nvl(read_to, '9999')
+    SELECT base_id, 'read', nvl(read_from, '0000'), nvl(read_to, '9999')
     FROM dwd.table_read_log
+    JOIN beneath USING (table_id)
     WHERE datediff('${bizdate}', query_date) BETWEEN 0 AND 29
       AND account NOT RLIKE '^svc_scan_'
       AND coalesce(read_from, read_to) IS NOT NULL
@@ -52,5 +71,5 @@ SELECT t.owner, count(DISTINCT d.table_id), count(d.part_name),
        nvl(sum(p.total_size * if(t.table_type = 'EXTERNAL_TABLE', 0, nvl(cast(t.params['dfs.replication'] AS INT), 3))), 0)
 FROM ods.meta_table t
 LEFT JOIN dws.partition_lifecycle d ON d.table_id = t.table_id AND d.decision = '可删除'
-LEFT JOIN ods.meta_partition p ON p.table_id = d.table_id AND p.part_name = d.part_name
+LEFT JOIN sized_partition p ON p.table_id = d.table_id AND p.part_name = d.part_name
 GROUP BY t.owner;

@@ -25,6 +25,17 @@ OVERRIDES = [
 ]
 
 
+def on_disk(tables, partitions):
+    """The files of each partition, and the listing, in which a third of the tables have stale sizes."""
+    files, listed = [], []
+    for k, (n, name, size) in enumerate(partitions):
+        folder = f"/warehouse/{tables[n][1]}.db/{tables[n][2]}/{name}"
+        pieces = [size // 3, size - size // 3] if k % 4 == 0 else [size]
+        files += [(f"{folder}/part-{i:05d}", piece) for i, piece in enumerate(pieces) if piece]
+        listed.append((n, name, 0 if n % 3 == 1 and k % 5 else size))
+    return files, listed
+
+
 def generate(rng, params):
     today = date.fromisoformat(params["bizdate"])
 
@@ -56,7 +67,17 @@ def generate(rng, params):
             oldest = int(rng.integers(40, 125))
             reads.append((n, "svc_scanner_app" if n % 2 else "分析师乙", ago(age), ago(oldest), ago(oldest - 5)))
         reads.append((n, "svc_bi", ago(7), *((None, ago(118)) if n % 2 else (ago(38), None))))
+    files, partitions = on_disk(tables, partitions)
+    for n in (int(n) for n in rng.permutation(21)[:14]):  # The log names the view that a query went through.
+        source = f"{tables[n][1]}.{tables[n][2]}"
+        for _ in range(1 + n % 2):
+            view = len(tables)
+            text = {"view.text": f"SELECT * FROM {source}"}
+            tables.append((view, "rpt", f"report_{view}", "VIRTUAL_VIEW", OWNERS[view % 5], text))
+            source, oldest = f"rpt.report_{view}", int(rng.integers(75, 118))
+            reads.append((view, "svc_bi", ago(rng.integers(25)), ago(oldest), ago(oldest - 14)))
     return {
+        "ods.fsimage_file": pd.DataFrame(files, columns=["path", "file_size"]),
         "ods.meta_table": pd.DataFrame(
             tables, columns=["table_id", "db_name", "table_name", "table_type", "owner", "params"]
         ),

@@ -13,6 +13,11 @@ CREATE TABLE ods.meta_partition (
   total_size BIGINT COMMENT '单副本字节数'
 ) STORED AS ORC;
 
+CREATE TABLE ods.fsimage_file (
+  path STRING,
+  file_size BIGINT COMMENT '单副本字节数'
+) COMMENT '业务日期的 HDFS 文件清单' STORED AS ORC;
+
 CREATE TABLE dim.db_lifecycle (
   db_name STRING,
   ttl_days INT COMMENT 'NULL 表示未配置，下同',

@@ -10,7 +10,11 @@
   why: The ninety days are counted up to the comparison day.
   find: datediff(d.compare_date, s.opened)
   replace: datediff(d.cur_date, s.opened)
-- name: null-returns-void-the-day
-  why: Subtracting a null return loses the day's sales.
-  find: nvl(return_amt, 0)
-  replace: return_amt
+- name: returns-taken-off-twice
+  why: One till reports its sales net of returns.
+  find: "pos_model = '云台'"
+  replace: "false"
+- name: closure-codes-as-typed
+  why: Closures typed in lower case or full width match no store.
+  find: "upper(trim(translate(store_code, 'ＳＭＫ０１２３４５６７８９', 'SMK0123456789')))"
+  replace: "store_code"

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from datetime import date, timedelta
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -15,11 +16,12 @@ def expected(inputs, params):
     sales = Counter()
     for slip in {(s.store_code, s.sale_date, s.channel): s for s in slips}.values():
         if slip.channel != "团购":
-            sales[slip.store_code, slip.sale_date] += slip.sale_amt - (
-                0 if pd.isna(slip.return_amt) else slip.return_amt
-            )
+            already_net = pd.isna(slip.return_amt) or slip.pos_model == "云台"  # As the cash audits show.
+            sales[slip.store_code, slip.sale_date] += slip.sale_amt - (0 if already_net else slip.return_amt)
     stores = {row.store_code: row for row in inputs["dim.store"].itertuples()}
-    closures = list(inputs["dim.store_closure"].fillna({"to_date": "9999"}).itertuples())
+    typed = inputs["dim.store_closure"].fillna({"to_date": "9999"}).replace({"scope": {"00:00-24:00": "全天"}})
+    typed["store_code"] = [normalize("NFKC", code).strip().upper() for code in typed["store_code"]]
+    closures = list(typed.itertuples())
     rows, levels = [], defaultdict(list)
     for code in sorted(set(stores) - {store.prev_code for store in stores.values()}):
         store, codes = stores[code], [code]

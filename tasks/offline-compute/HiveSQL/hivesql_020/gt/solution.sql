@@ -9,16 +9,21 @@ WITH calendar AS (
   LEFT JOIN dim.store p ON p.store_code = s.prev_code
   LEFT JOIN dim.store pp ON pp.store_code = p.prev_code
   LEFT ANTI JOIN dim.store successor ON successor.prev_code = s.store_code
+), closure AS (
+  SELECT upper(trim(translate(store_code, 'ＳＭＫ０１２３４５６７８９', 'SMK0123456789'))) AS store_code, from_date, to_date
+  FROM dim.store_closure
+  WHERE scope IN ('全天', '00:00-24:00')
 ), comparable AS (
   SELECT s.store_code, s.region, s.city, s.codes, d.cur_date, d.compare_date
   FROM store s
   JOIN calendar d ON datediff(d.compare_date, s.opened) >= 90
-  LEFT ANTI JOIN dim.store_closure c
-    ON array_contains(s.codes, c.store_code) AND c.scope = '全天'
+  LEFT ANTI JOIN closure c
+    ON array_contains(s.codes, c.store_code)
    AND (d.cur_date BETWEEN c.from_date AND nvl(c.to_date, '9999')
         OR d.compare_date BETWEEN c.from_date AND nvl(c.to_date, '9999'))
 ), slip AS (
-  SELECT store_code, sale_date, max_by(sale_amt - nvl(return_amt, 0), version) AS amt
+  -- The cash audits show that one till's sales are already net of returns.
+  SELECT store_code, sale_date, max_by(sale_amt - if(pos_model = '云台', 0, nvl(return_amt, 0)), version) AS amt
   FROM ods.store_daily_close
   WHERE channel IN ('堂食', '外卖')
   GROUP BY store_code, sale_date, channel

@@ -1,6 +1,7 @@
 """Daily takings of stores that open, close and change code, in this month and a year before."""
 
 from datetime import date, timedelta
+from decimal import Decimal
 
 import pandas as pd
 
@@ -14,6 +15,26 @@ CITIES = [
     ("华北", "天津"),
 ]
 NEW_YEAR = {2023: date(2023, 1, 22), 2024: date(2024, 2, 10), 2025: date(2025, 1, 29)}
+
+
+def as_uploaded(takings, switched, rng):
+    """One of the new tills has already taken returns off its sales. Finance audits a sample of the final slips."""
+    slips, received = [], {}
+    for code, when, channel, version, sale, returned in takings:
+        model = ["店通", "云台", "客满", "云台", "客满"][int(code[1:]) % 5] if when >= switched else "店通"
+        net = str(Decimal(sale) - Decimal(returned or 0))
+        slips.append((code, when, channel, version, net if model == "云台" else sale, returned, model))
+        received[code, when, channel] = net
+    return slips, [(*key, net) for key, net in received.items() if rng.random() < 0.08]
+
+
+def as_typed(closures):
+    """Store managers type codes in lower case or full width, and a whole day as its hours."""
+    rows = closures[:6]
+    for k, (code, start, end, scope) in enumerate(closures[6:]):
+        typed = [code.lower(), "".join(chr(ord(c) + 0xFEE0) for c in code), code + " ", code][k % 4]
+        rows.append((typed, start, end, {"全天": "00:00-24:00", "夜间": "21:00-24:00"}[scope] if k % 3 == 0 else scope))
+    return rows
 
 
 def generate(rng, params):
@@ -52,11 +73,13 @@ def generate(rng, params):
                     for version in range(1, 3 if rng.random() < 0.08 else 2):
                         returned = f"{rng.uniform(10, 200):.2f}" if rng.random() < 0.3 else None
                         takings.append((code, when, channel, version, f"{size * rng.uniform(0.5, 1.5):.2f}", returned))
+    slips, audits = as_uploaded(takings, day(-int(rng.integers(30, 200))), rng)
     return {
+        "ods.cash_audit": pd.DataFrame(audits, columns=["store_code", "sale_date", "channel", "received_amt"]),
         "ods.store_daily_close": pd.DataFrame(
-            takings, columns=["store_code", "sale_date", "channel", "version", "sale_amt", "return_amt"]
+            slips, columns=["store_code", "sale_date", "channel", "version", "sale_amt", "return_amt", "pos_model"]
         ),
         "dim.store": pd.DataFrame(stores, columns=["store_code", "prev_code", "region", "city", "open_date"]),
-        "dim.store_closure": pd.DataFrame(closures, columns=["store_code", "from_date", "to_date", "scope"]),
+        "dim.store_closure": pd.DataFrame(as_typed(closures), columns=["store_code", "from_date", "to_date", "scope"]),
         "dim.holiday_align": pd.DataFrame(aligned, columns=["cur_date", "compare_date", "remark"]),
     }

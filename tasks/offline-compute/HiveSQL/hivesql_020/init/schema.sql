@@ -4,8 +4,16 @@ CREATE TABLE ods.store_daily_close (
   channel STRING,
   version INT,
   sale_amt DECIMAL(12,2) COMMENT '销售额',
-  return_amt DECIMAL(12,2) COMMENT '退货额，没有退货为 NULL'
+  return_amt DECIMAL(12,2) COMMENT '退货额，没有退货为 NULL',
+  pos_model STRING COMMENT '收银系统'
 ) COMMENT '门店日结单' STORED AS ORC;
+
+CREATE TABLE ods.cash_audit (
+  store_code STRING,
+  sale_date STRING,
+  channel STRING,
+  received_amt DECIMAL(12,2) COMMENT '核实的实收'
+) COMMENT '财务抽盘' STORED AS ORC;
 
 CREATE TABLE dim.store (
   store_code STRING,

@@ -1,7 +1,3 @@
-- name: last-day-taken-as-exclusive
-  why: A ticket includes its last day, while a period ends before valid_to.
-  find: date_add(last_day, 1)
-  replace: date_add(last_day, 0)
 - name: merged-across-a-gap
   why: Periods of one team with time out of service between them do not adjoin.
   find: " AND lag(valid_to) OVER w = valid_from"
@@ -14,3 +10,11 @@
   why: The current month has not been invoiced.
   find: cast(trunc('${bizdate}', 'MM') AS STRING)
   replace: "'${bizdate}'"
+- name: both-forms-read-alike
+  why: The new form stores the day after the last.
+  find: "if(form = 'portal', 0, 1)"
+  replace: "1"
+- name: abandoned-version-as-base
+  why: The newest partition was never finished or published.
+  find: " AND message = 'published'"
+  replace: ""

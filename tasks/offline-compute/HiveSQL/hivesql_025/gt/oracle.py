@@ -1,20 +1,31 @@
 """Paints owners on a calendar, day by day. Its last day stands for all later ones."""
 
+import re
 from collections import defaultdict
 from itertools import groupby
 
 import pandas as pd
 
 
+def last_agreed(ticket):
+    length = re.search(r"for (\d+) day", ticket.summary)
+    return str((pd.Timestamp(ticket.first_day) + pd.Timedelta(days=int(length[1]) - 1)).date()) if length else "9999"
+
+
 def expected(inputs, params):
     today = params["bizdate"]
     days = list(pd.date_range(pd.Timestamp(today) - pd.Timedelta(days=200), periods=300).strftime("%Y-%m-%d"))
     history, adjustments = inputs["dim.server_owner_zip"], inputs["ads.rent_adjustment"]
-    base = history.loc[history["version_dt"] < today, "version_dt"].max()
+    base = max(
+        e.partition_value
+        for e in inputs["ops.job_log"].itertuples()
+        if e.message == "published" and e.partition_value < today
+    )
     old = defaultdict(dict)
     for period in history[history["version_dt"] == base].itertuples():
         old[period.server_id] |= {day: period.team for day in days if period.valid_from <= day < period.valid_to}
-    log = inputs["ods.owner_ticket"].fillna({"last_day": "9999"}).sort_values("changed_at")
+    log = inputs["ods.owner_ticket"].sort_values("changed_at")
+    log["last_day"] = [last_agreed(ticket) for ticket in log.itertuples()]
     standing = {row.ticket_id: row for row in log.itertuples() if row.changed_at[:10] <= today}
     new = {server: dict(owners) for server, owners in old.items()}
     for ticket in sorted(standing.values(), key=lambda t: (t.changed_at, t.ticket_id)):

@@ -1,11 +1,17 @@
 CREATE TEMPORARY VIEW old_version AS
 SELECT z.*
 FROM dim.server_owner_zip z
-JOIN (SELECT max(version_dt) AS dt FROM dim.server_owner_zip WHERE version_dt < '${bizdate}') b ON b.dt = z.version_dt;
+JOIN (
+  -- A partition can be left over from an attempt that died.
+  SELECT max(partition_value) AS dt
+  FROM ops.job_log
+  WHERE job = 'owner_zip' AND message = 'published' AND partition_value < '${bizdate}'
+) b ON b.dt = z.version_dt;
 
 WITH ticket AS (
+  -- The summaries show that the portal stores the day after the last.
   SELECT server_id, team, ticket_id, changed_at, first_day,
-         nvl(cast(date_add(last_day, 1) AS STRING), '9999-12-31') AS day_after
+         nvl(cast(date_add(last_day, if(form = 'portal', 0, 1)) AS STRING), '9999-12-31') AS day_after
   FROM (
     SELECT *, row_number() OVER (PARTITION BY ticket_id ORDER BY changed_at DESC) AS nth
     FROM ods.owner_ticket

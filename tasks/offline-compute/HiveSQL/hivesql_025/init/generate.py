@@ -20,6 +20,17 @@ TRAILS = [
 ]
 
 
+def as_filed(ticket):
+    """The new form stores the day on which the server is handed back."""
+    number, *_, server, team, first, last = ticket
+    form = "portal" if number > 5200 and number % 5 < 3 else "classic"
+    if last is None:
+        return (*ticket, form, f"Give {server} to {team} from {first} until further notice")
+    length = (date.fromisoformat(last) - date.fromisoformat(first)).days + 1
+    stored = str(date.fromisoformat(last) + timedelta(days=int(form == "portal")))
+    return (*ticket[:-1], stored, form, f"Give {server} to {team} for {length} day(s) starting {first}")
+
+
 def generate(rng, params):
     def day(offset):
         return str(date.fromisoformat(params["bizdate"]) + timedelta(days=int(offset)))
@@ -45,12 +56,36 @@ def generate(rng, params):
                 when = f"{day(offset)} {rng.choice([10, 16])}:00:00"
                 tickets.append((number, state, when, server, str(rng.choice(TEAMS)), day(first), last))
     earlier = [(team, day(-60)[:7], int(rng.integers(1, 40)), 0, "342.00", day(-6)) for team in TEAMS[:2]]
+    # An attempt at a newer version died when it had copied some of the servers.
+    abandoned, reached = day(-int(rng.integers(2, 4))), f"srv-{rng.integers(85, 115):04d}"
+    periods += [(*period[:4], abandoned) for period in periods if period[4] == day(-6) and period[0] < reached]
+    log = []
+    for when in map(day, range(-24, 0)):
+        log += [(f"{when} 01:00:00", "ticket_sync", when, "started"), (f"{when} 01:04:00", "ticket_sync", when, "done")]
+        if when in (day(-20), day(-6), abandoned):
+            outcome = "killed: out of memory" if when == abandoned else "published"
+            log += [
+                (f"{when} 23:50:00", "owner_zip", when, "started"),
+                (f"{when} 23:59:59", "owner_zip", when, outcome),
+            ]
     return {
+        "ops.job_log": pd.DataFrame(log, columns=["logged_at", "job", "partition_value", "message"]),
         "dim.server_owner_zip": pd.DataFrame(
             periods, columns=["server_id", "team", "valid_from", "valid_to", "version_dt"]
         ),
         "ods.owner_ticket": pd.DataFrame(
-            tickets, columns=["ticket_id", "state", "changed_at", "server_id", "team", "first_day", "last_day"]
+            map(as_filed, tickets),
+            columns=[
+                "ticket_id",
+                "state",
+                "changed_at",
+                "server_id",
+                "team",
+                "first_day",
+                "last_day",
+                "form",
+                "summary",
+            ],
         ),
         "dim.server": pd.DataFrame(servers, columns=["server_id", "model", "daily_rent"]),
         "ads.rent_adjustment": pd.DataFrame(

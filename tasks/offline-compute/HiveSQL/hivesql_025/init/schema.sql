@@ -12,7 +12,16 @@ CREATE TABLE ods.owner_ticket (
   server_id STRING,
   team STRING,
   first_day STRING,
-  last_day STRING
+  last_day STRING,
+  form STRING,
+  summary STRING COMMENT 'The request as the approver saw it'
+) STORED AS ORC;
+
+CREATE TABLE ops.job_log (
+  logged_at STRING,
+  job STRING,
+  partition_value STRING,
+  message STRING
 ) STORED AS ORC;
 
 CREATE TABLE dim.server (

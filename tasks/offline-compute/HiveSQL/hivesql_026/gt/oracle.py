@@ -1,5 +1,6 @@
 """Settles video by video, and then creator by creator."""
 
+import json
 from collections import Counter, defaultdict
 
 import pandas as pd
@@ -13,12 +14,23 @@ def worth(plays, tiers):
     return thousandths // 1000
 
 
+def as_played(inputs):
+    """Follows each video to its present id, and turns back the counts of a batch with more cheats than plays."""
+    plays = inputs["dws.video_play_1d"].copy()
+    for edit in inputs["ods.video_edit_log"].sort_values("edit_date").itertuples():
+        if edit.edit_type == "换源":
+            plays.loc[plays["video_id"] == edit.video_id, "video_id"] = json.loads(edit.detail)["new_id"]
+    swapped = plays["batch_no"].isin(plays.loc[plays["cheat_cnt"] > plays["play_cnt"], "batch_no"])
+    plays.loc[swapped, ["play_cnt", "cheat_cnt"]] = plays.loc[swapped, ["cheat_cnt", "play_cnt"]].to_numpy()
+    return plays
+
+
 def expected(inputs, params):
     month, ledger = params["month"], inputs["dws.creator_settlement_mi"]
     tiers, before, through, earned, clawed = defaultdict(list), Counter(), Counter(), Counter(), Counter()
     for tier in inputs["dim.incentive_tier"].itertuples():
         tiers[tier.category].append((tier.above_plays, tier.fen_per_1k))
-    daily = inputs["dws.video_play_1d"].sort_values("batch_no").drop_duplicates(["video_id", "play_date"], keep="last")
+    daily = as_played(inputs).sort_values("batch_no").drop_duplicates(["video_id", "play_date"], keep="last")
     for row in daily.itertuples():
         before[row.video_id] += (row.play_cnt - row.cheat_cnt) * (row.play_date[:7] < month)
         through[row.video_id] += (row.play_cnt - row.cheat_cnt) * (row.play_date[:7] <= month)

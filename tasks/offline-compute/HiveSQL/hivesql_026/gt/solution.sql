@@ -1,10 +1,18 @@
-WITH played AS (
+WITH rekeyed AS (
+  SELECT video_id AS old_id, cast(get_json_object(detail, '$.new_id') AS BIGINT) AS new_id
+  FROM ods.video_edit_log
+  WHERE edit_type = '换源'
+), played AS (
   SELECT video_id, sum(if(substr(play_date, 1, 7) < '${month}', plays, 0)) AS plays_before, sum(plays) AS plays_through
   FROM (
-    SELECT video_id, play_date, max_by(play_cnt - cheat_cnt, batch_no) AS plays
-    FROM dws.video_play_1d
+    -- A video has changed its id at most twice. One batch has its two counts swapped.
+    SELECT coalesce(b.new_id, a.new_id, p.video_id) AS video_id, play_date,
+           max_by(abs(play_cnt - cheat_cnt), batch_no) AS plays
+    FROM dws.video_play_1d p
+    LEFT JOIN rekeyed a ON a.old_id = p.video_id
+    LEFT JOIN rekeyed b ON b.old_id = a.new_id
     WHERE substr(play_date, 1, 7) <= '${month}'
-    GROUP BY video_id, play_date
+    GROUP BY 1, 2
   ) daily
   GROUP BY video_id
 ), tariff AS (

@@ -1,5 +1,6 @@
 """Videos whose plays cross tiers, and a ledger that skips the months in which a creator was idle."""
 
+import json
 from datetime import date, timedelta
 
 import pandas as pd
@@ -14,6 +15,25 @@ TIERS = [
     ("影视剪辑", 20000, 55),
 ]
 CATEGORIES = ["知识", "美食", "影视剪辑", "游戏"]
+
+
+def as_logged(plays, day, rng):
+    """Replacing a video's file gives it a new id. The third batch was written with its two counts swapped."""
+    edits = [(n, day(-55), "改封面", json.dumps({"cover": f"{rng.integers(10**6)}.jpg"})) for n in range(1, 170, 5)]
+    spare, former = iter(rng.permutation(800) + 1000), {}
+    for n in range(6, 170, 3):
+        if n % 5 and n % 14 != 1:
+            dates = [day(-20), day(4)][: 1 + n % 2]
+            ids = [int(next(spare)) for _ in dates] + [n]
+            former[n] = list(zip(dates, ids, strict=False))
+            edits += [(ids[k], when, "换源", json.dumps({"new_id": ids[k + 1]})) for k, when in enumerate(dates)]
+    recounted = [row for row in plays if row[2] == 1 and row[0] > 5 and row[1] in (day(-1), day(8)) and row[0] % 4 < 3]
+    swapped = [(n, when, 3, int(count * rng.uniform(0.05, 0.4)), count) for n, when, _, count, _ in recounted]
+    rows = [
+        (next((old for until, old in former.get(n, []) if when < until), n), when, *counts)
+        for n, when, *counts in plays + swapped
+    ]
+    return rows, edits
 
 
 def generate(rng, params):
@@ -50,7 +70,9 @@ def generate(rng, params):
             balance = due - paid
     ledger += [(100 + n, 0, 700, 0, 0, 700, params["month"]) for n in (4, 5, 95)]  # Left by a trial run.
     columns = "creator_id opening_fen earned_fen clawback_fen paid_fen closing_fen month"
+    plays, edits = as_logged(plays, day, rng)
     return {
+        "ods.video_edit_log": pd.DataFrame(edits, columns=["video_id", "edit_date", "edit_type", "detail"]),
         "dws.video_play_1d": pd.DataFrame(
             plays, columns=["video_id", "play_date", "batch_no", "play_cnt", "cheat_cnt"]
         ),

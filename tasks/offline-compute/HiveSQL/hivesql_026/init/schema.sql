@@ -15,6 +15,13 @@ CREATE TABLE dim.video (
   removed_reason STRING
 ) STORED AS PARQUET;
 
+CREATE TABLE ods.video_edit_log (
+  video_id BIGINT,
+  edit_date STRING,
+  edit_type STRING,
+  detail STRING COMMENT 'JSON'
+) STORED AS ORC;
+
 CREATE TABLE dim.incentive_tier (
   category STRING,
   above_plays BIGINT COMMENT '累计播放超出此数的部分适用本档，直到下一档',
