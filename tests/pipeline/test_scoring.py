@@ -66,6 +66,7 @@ CASES = {
         {"gt/solution.sql": AUDITED, "gt/oracle.sql": SELECT},
     ),
     "unaudited": (careful(), FRONT + "    ignore: [etl_time]\n", {"gt/solution.sql": AUDITED, "gt/oracle.sql": SELECT}),
+    "oracle_creates": (careful(), FRONT, {"gt/oracle.sql": SOLUTION}),
     "hasty": (f"{save(SOLUTION)}claw run",),
     "fumbling": (f"{EXPLORE}{save('CREATE TABLE totals AS SELECT nothing')}claw run; claw run; claw run\n{careful()}",),
     "literals": (LITERALS,),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 
 from pytest_dataclaw.engines.script import fill
@@ -42,7 +43,7 @@ def _with_ignored(table: pa.Table, output: Output) -> pa.Table:
 
 def _from_sql(sql: str, outputs: tuple[str, ...], inputs: Mapping[str, pa.Table]) -> dict[str, pa.Table]:
     with database(inputs, also=outputs) as db:
-        selected = db.sql(sql)  # None, unless the last statement is a query.
-        if len(outputs) == 1 and selected is not None:
-            return {outputs[0]: selected.to_arrow_table()}
+        last = db.sql(sql)
+        if len(outputs) == 1 and db.extract_statements(sql)[-1].type == duckdb.StatementType.SELECT:
+            return {outputs[0]: last.to_arrow_table()}
         return {name: db.sql(f"FROM {quoted(name)}").to_arrow_table() for name in outputs}
