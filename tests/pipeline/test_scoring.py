@@ -124,6 +124,7 @@ def run(tmp_path_factory):
     [
         "right",
         "audited",
+        "oracle_creates",
         "respelled",
         "param_used",
         "history_kept",

@@ -23,6 +23,11 @@ TASK = {
 NOBODY = "65534"
 
 
+def hear_ctrl_c():
+    """A test run that was started in the background ignores it, and its children would inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
@@ -35,7 +40,7 @@ def test_no_process_outlives_pytest(runtime, tmp_path, ending):
     agent = "--dce-agent-cmd=setsid sleep 1000 & tail -f /dev/null; true"
     argv = pytest_command(tmp_path, f"--dce-suite={suite}", "--agent=command", agent, "--dce-threshold=0")
     with (tmp_path / "log").open("wb") as log:
-        run = subprocess.Popen(argv, cwd=tmp_path, env=clean_env(), stdout=log, stderr=log)
+        run = subprocess.Popen(argv, cwd=tmp_path, env=clean_env(), stdout=log, stderr=log, preexec_fn=hear_ctrl_c)
 
     def at_work():
         assert run.poll() is None, (tmp_path / "log").read_text(encoding="utf-8")
