@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import select
 import subprocess
 import sys
 from collections import Counter
@@ -37,18 +38,27 @@ def test_try_runs_piped_commands_and_grades_them(tmp_path):
     assert (idle.code, "sales\nshops" in idle.out, "totals does not exist" in idle.out) == (1, True, True)
 
 
+def read_until(terminal, text):
+    screen = b""
+    while text not in screen:
+        assert select.select([terminal], [], [], 120)[0], screen
+        screen += os.read(terminal, 4096)
+    return screen
+
+
 def test_try_opens_a_shell_on_a_terminal(tmp_path):
     write_task(tmp_path / "tasks" / "mine")
     ours, theirs = pty.openpty()
     argv = [Path(sys.executable).with_name("dce"), "try", "mine", "--runtime=local"]
     with subprocess.Popen(argv, cwd=tmp_path, env=clean_env(), stdin=theirs, stdout=theirs, stderr=theirs) as process:
         os.close(theirs)
-        screen = b""
-        while b"exit to be graded" not in screen:
-            screen += os.read(ours, 4096)
-        os.write(ours, careful().encode() + b"exit\n")
-        while b"score" not in screen:
-            screen += os.read(ours, 4096)
+        try:
+            screen = read_until(ours, b"exit to be graded")
+            os.write(ours, careful().encode() + b"exit\n")
+            read_until(ours, b"score")
+            process.wait(300)
+        finally:
+            process.kill()
     os.close(ours)
     assert process.returncode == 0
     assert b"Build totals" in screen

@@ -12,8 +12,9 @@ from pytest_dataclaw.sandbox import Process
 from pytest_dataclaw.sandbox.link import in_background
 
 _TERMINAL = """
-import pty, sys
-pty.spawn(["bash", "-c", "stty rows {0.lines} cols {0.columns}; cat TASK.md; exec bash --norc -i"])
+import pty
+start = "stty rows {0.lines} cols {0.columns}; cat TASK.md; PS1='(exit to be graded) $ ' exec bash --norc -i"
+pty.spawn(["bash", "-c", start])
 """
 _SCRIPT = 'cat > "$HOME/.script"; exec bash "$HOME/.script" 2>&1 < /dev/null'
 
@@ -24,7 +25,7 @@ class Person(Agent):
     def work(self, job: Job) -> Outcome:
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             return _attend(job.sandbox.spawn(["bash", "-c", _SCRIPT], job.env))
-        env = {**job.env, "TERM": os.environ.get("TERM", "xterm"), "PS1": "(exit to be graded) \\W $ "}
+        env = {**job.env, "TERM": os.environ.get("TERM", "xterm")}
         with _raw_terminal():
             return _attend(job.sandbox.spawn([job.sandbox.python, "-c", _TERMINAL.format(os.get_terminal_size())], env))
 
