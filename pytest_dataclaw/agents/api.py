@@ -24,7 +24,8 @@ from pytest_dataclaw.agents.credentials import (
     secrets_in,
 )
 from pytest_dataclaw.agents.faults import ModelError, fault_of, silence
-from pytest_dataclaw.agents.network import Network, check_network, checked_url
+from pytest_dataclaw.agents.network import check_network, checked_url
+from pytest_dataclaw.agents.proxy import Network
 from pytest_dataclaw.agents.transcript import Transcript, Turn, read_object, read_usage, text_of
 from pytest_dataclaw.errors import SetupError
 from pytest_dataclaw.results.record import Termination

@@ -9,8 +9,8 @@ from pytest_dataclaw.agents.base import Job
 from pytest_dataclaw.agents.credentials import OPENAI, OPENROUTER, request_retries
 from pytest_dataclaw.agents.faults import ModelError
 from pytest_dataclaw.agents.installs import Wheel
-from pytest_dataclaw.agents.network import Network
 from pytest_dataclaw.agents.program import Event, Launch, Program, events_in
+from pytest_dataclaw.agents.proxy import Network
 from pytest_dataclaw.agents.transcript import Transcript, Turn, read_object, read_usage, text_of
 
 KEY_VARIABLE = "DCE_MODEL_KEY"

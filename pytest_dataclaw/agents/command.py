@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from pytest_dataclaw.agents.base import Agent, Fault, Job, Outcome
 from pytest_dataclaw.agents.credentials import secrets_in
-from pytest_dataclaw.agents.network import Network, check_network, checked_url
+from pytest_dataclaw.agents.network import check_network, checked_url
+from pytest_dataclaw.agents.proxy import Network
 from pytest_dataclaw.agents.transcript import read_usage
 from pytest_dataclaw.errors import SetupError
 from pytest_dataclaw.results.record import Termination, Usage

@@ -12,7 +12,8 @@ from pytest_dataclaw.agents.base import Agent, Fault, Job, Outcome
 from pytest_dataclaw.agents.credentials import Endpoint, Provider, find_endpoint, request_retries, secrets_in
 from pytest_dataclaw.agents.faults import ModelError, fault_of, silence
 from pytest_dataclaw.agents.installs import Install, Wheel, find_installs
-from pytest_dataclaw.agents.network import Network, check_network
+from pytest_dataclaw.agents.network import check_network
+from pytest_dataclaw.agents.proxy import Network
 from pytest_dataclaw.agents.transcript import Transcript, read_object
 from pytest_dataclaw.errors import SetupError
 from pytest_dataclaw.sandbox import Files, Finished, Runtime, Spec

@@ -1,25 +1,20 @@
-"""Give a table its types: inferred from text, taken from a schema, or carried over from a DataFrame."""
+"""Give a table its types: inferred from text, or taken from a schema."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
 from pytest_dataclaw.tables import spelling
 from pytest_dataclaw.tables.database import Session, first_row, session
+from pytest_dataclaw.tables.frames import ARROW_ERRORS, as_text, from_frame, is_text
 from pytest_dataclaw.tables.names import align
 from pytest_dataclaw.tables.text import TableError
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 __all__ = ["TableError", "conform", "from_frame", "infer_types"]
-
-_ARROW_ERRORS = (pa.ArrowException, TypeError, ValueError, OverflowError)
 
 
 def infer_types(table: pa.Table) -> pa.Table:
@@ -28,7 +23,7 @@ def infer_types(table: pa.Table) -> pa.Table:
     Codes with leading zeros, and whole numbers too long for 64 bits, stay text.
     """
     with session() as db:
-        texts = _texts(db, table, [index for index, field in enumerate(table.schema) if _is_text(field.type)])
+        texts = _texts(db, table, [index for index, field in enumerate(table.schema) if is_text(field.type)])
         counts = spelling.census(db, {index: text.query for index, text in texts.items()})
         columns = list(table.columns)
         for index, text in texts.items():
@@ -49,7 +44,7 @@ def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
     to_parse = [
         place
         for place, field in zip(places, schema, strict=True)
-        if place is not None and _is_text(table.field(place).type) and not _is_text(field.type)
+        if place is not None and is_text(table.field(place).type) and not is_text(field.type)
     ]
     columns = []
     with session() as db:
@@ -64,14 +59,6 @@ def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
     return pa.Table.from_arrays(columns, schema=schema)
 
 
-def from_frame(frame: pd.DataFrame) -> pa.Table:
-    """NaN and NaT become null. Dicts become JSON text, which `conform` turns into a map or a struct; lists stay."""
-    if any(name is not None for name in frame.index.names):
-        frame = frame.reset_index(drop=all(name in frame.columns for name in frame.index.names))
-    columns = [_from_series(series) for _, series in frame.items()]
-    return pa.Table.from_arrays(columns, names=[str(name) for name in frame.columns])
-
-
 @dataclass(frozen=True)
 class _Text:
     """A text column in the database, and how it spells its values."""
@@ -81,10 +68,6 @@ class _Text:
     comma: bool
     order: spelling.DateOrder | None
     open_date: str | None
-
-
-def _is_text(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
 
 
 def _texts(db: Session, table: pa.Table, places: list[int]) -> dict[int, _Text]:
@@ -178,7 +161,7 @@ def _convert(name: str, column: pa.ChunkedArray, kind: pa.DataType) -> pa.Chunke
             return conform(pa.table({name: column.cast(source.value_type)}), pa.schema([(name, kind)])).column(0)
         if types.is_nested(source):
             return _from_values([_plain(value, source) for value in column.to_pylist()], kind)
-        if _is_text(kind) and types.is_timestamp(source):
+        if is_text(kind) and types.is_timestamp(source):
             return _evaluate(column.cast(pa.timestamp("us"), safe=False), "v::VARCHAR").cast(kind)
         if types.is_decimal(kind) and (
             types.is_floating(source) or types.is_integer(source) or types.is_decimal(source)
@@ -192,7 +175,7 @@ def _convert(name: str, column: pa.ChunkedArray, kind: pa.DataType) -> pa.Chunke
             return rounded.cast(kind)
         rounds = types.is_floating(kind) or (types.is_temporal(kind) and types.is_temporal(source))
         return column.cast(kind, safe=not rounds)
-    except _ARROW_ERRORS as error:
+    except ARROW_ERRORS as error:
         raise TableError(f"column {name!r} holds {source}, which does not fit {kind}: {error}") from None
 
 
@@ -208,7 +191,7 @@ def _parse_json(name: str, column: pa.ChunkedArray, kind: pa.DataType) -> pa.Chu
         return _from_values([None if text is None else json.loads(text) for text in texts], kind)
     except json.JSONDecodeError as error:
         raise TableError(f"column {name!r}: {error.doc[:80]!r} is not JSON, which a {kind} is written as") from None
-    except _ARROW_ERRORS as error:
+    except ARROW_ERRORS as error:
         raise TableError(f"column {name!r} does not fit {kind}: {error}") from None
 
 
@@ -227,7 +210,7 @@ def _from_values(values: list[Any], kind: pa.DataType) -> pa.Array:
     """Python values as an array of any type. The leaves go through `conform`, so they are read like any column."""
     types = pa.types
     if not types.is_nested(kind):
-        texts = pa.array([_as_text(value) for value in values], pa.string())
+        texts = pa.array([as_text(value) for value in values], pa.string())
         return conform(pa.table({"item": texts}), pa.schema([("item", kind)])).column(0).combine_chunks()
     shape = dict if types.is_struct(kind) or types.is_map(kind) else list
     if types.is_map(kind):
@@ -248,39 +231,3 @@ def _from_values(values: list[Any], kind: pa.DataType) -> pa.Array:
         return pa.ListArray.from_arrays(offsets.cast(pa.int32()), _from_values(members, kind.value_type)).cast(kind)
     items = _from_values([item for value in values for item in (value or {}).values()], kind.item_type)
     return pa.MapArray.from_arrays(offsets.cast(pa.int32()), _from_values(members, kind.key_type), items).cast(kind)
-
-
-def _as_text(value: Any) -> str | None:
-    value = _jsonable(value)
-    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _jsonable(value: Any) -> Any:
-    if hasattr(value, "tolist"):  # numpy's arrays and scalars
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {_as_text(key): _jsonable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_jsonable(item) for item in value]
-    if value is None or type(value).__name__ == "NAType" or value != value:
-        return None
-    return value if isinstance(value, str | int | float) else str(value)
-
-
-def _has_struct(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_struct(kind) or (pa.types.is_list(kind) and _has_struct(kind.value_type)))
-
-
-def _from_series(series: pd.Series[Any]) -> pa.Array:
-    try:
-        column = pa.array(series, from_pandas=True)
-    except _ARROW_ERRORS:
-        column = None
-    # As a struct, dicts with different keys would each gain the others' keys.
-    if column is None or (series.dtype == object and _has_struct(column.type)):
-        return pa.array([_as_text(value) for value in series], pa.string())
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    if pa.types.is_timestamp(column.type):
-        return column.cast(pa.timestamp("us", column.type.tz and "UTC"), safe=False)
-    return column.cast(pa.string()) if _is_text(column.type) else column
