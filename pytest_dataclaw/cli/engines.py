@@ -55,8 +55,8 @@ def install(
     names: Annotated[list[str] | None, typer.Argument(help="Engines.", show_default="all")] = None,
     runtime: Annotated[RuntimeName, typer.Option(help="For docker, also build their images.")] = RuntimeName.auto,
 ) -> None:
-    """Install engines now, instead of at their first trial."""
-    specs = [_spec(name.lower()) for name in names or engine_names()]
+    """Install engines now, instead of at their first trial, with the small environment for questions' validators."""
+    specs = [*(_spec(name.lower()) for name in names or engine_names()), Spec("validator", (VALIDATOR,))]
     opened = open_runtime(Settings(runtime=runtime.value, environ=read_environ(Path())))
     for spec in specs:
         opened.prepare(spec)

@@ -8,6 +8,7 @@ import yaml
 from filelock import FileLock
 
 from pytest_dataclaw.engines import engine_class, engine_names
+from pytest_dataclaw.kinds.question.validator import VALIDATOR
 from pytest_dataclaw.sandbox import BASE, Environment
 from pytest_dataclaw.sandbox.install import RECEIPT, install, prefix_of
 from tests.support import ROOT, TASKS, run_dce, write_files
@@ -27,6 +28,15 @@ def test_list_says_what_is_installed_and_what_a_download_takes(dce, tmp_path):
         assert re.search(rf"^{name} +{re.escape(engine_class(name).version)} +no .* \d+ MB$", empty, re.M), empty
     assert "duckdb is ready under local" in dce("engines", "install", "DuckDB").out
     assert re.search(r"^duckdb .* yes ", dce("engines", "list").out, re.M)
+
+
+def test_install_fetches_what_a_validator_needs_too(runtime, dce, tmp_path):
+    environments = tmp_path / "cache" / "environments"
+    environments.mkdir(parents=True)
+    (environments / prefix_of(BASE).name).symlink_to(install(BASE))
+    run = dce("engines", "install", "sqlite", DCE_CACHE=str(tmp_path / "cache"))
+    assert run.code == 0, run.out
+    assert (environments / prefix_of(VALIDATOR).name / RECEIPT).exists()
 
 
 def test_install_builds_the_image_under_docker(dce, docker_env):
