@@ -11,11 +11,15 @@
   find: ${default_target}
   replace: "99.47"
   replay_only: true
-- name: batch-numbers-never-restart
-  why: A new batch that reuses a number from before an upgrade is taken for a redelivery.
-  find: "balancer, build, CAST"
-  replace: "balancer, CAST"
 - name: throttled-taken-out-twice
   why: The 2.8 builds have already left throttled requests out of the failures.
   find: "build LIKE '2.8.%'"
   replace: "FALSE"
+- name: numbers-restart-only-with-a-build
+  why: After a crash on the same build, new batches are taken for redeliveries.
+  find: service, CAST(event_time AS STRING))
+  replace: build)
+- name: quiet-period-from-any-urgent-evaluation
+  why: An evaluation that was kept from paging starts a quiet period of its own.
+  find: < paged.evaluated_at + INTERVAL '15' MINUTE
+  replace: < paged.evaluated_at

@@ -20,7 +20,7 @@ FROM (
 GROUP BY service;
 
 CREATE OR REPLACE TABLE burn_alerts AS
-WITH sums AS (
+WITH RECURSIVE sums AS (
   SELECT slice + to_minutes(5 * step) AS evaluated_at, service,
          ((100 - coalesce(any_value(target_pct), ${default_target})) * 1000)::BIGINT AS budget,
          sum(failures - coalesce(throttled, 0)) * 100000 AS long_bad, sum(requests - coalesce(throttled, 0)) AS long_all,
@@ -29,10 +29,16 @@ WITH sums AS (
   FROM records LEFT JOIN slo_targets USING (service), range(1, 7) AS steps(step)
   WHERE NOT again AND NOT excused AND newest < slice + to_minutes(5 * step + 1)
   GROUP BY 1, 2
+), urgent AS (
+  FROM sums WHERE short_all >= 200 AND short_bad >= 6 * budget * short_all AND long_bad >= 6 * budget * long_all
+), pages AS (
+  SELECT service, min(evaluated_at) AS paged_at FROM urgent GROUP BY service
+  UNION ALL
+  SELECT service, min(evaluated_at) FROM pages JOIN urgent USING (service)
+  WHERE evaluated_at >= paged_at + INTERVAL 15 MINUTE GROUP BY service
 )
 SELECT evaluated_at, service,
-       CASE WHEN short_all >= 200 AND short_bad >= 6 * budget * short_all AND long_bad >= 6 * budget * long_all THEN 'page'
-            ELSE 'ticket' END AS severity,
+       if(EXISTS (FROM pages p WHERE p.service = sums.service AND paged_at = evaluated_at), 'page', 'ticket') AS severity,
        round(short_bad / (budget * short_all), 2) AS short_burn, round(long_bad / (budget * long_all), 2) AS long_burn
 FROM sums
 WHERE long_bad >= 3 * budget * long_all AND (short_all IS NULL OR short_bad >= budget * short_all);

@@ -11,8 +11,10 @@ SERVICES = {
     "chat": (250, None),
     "labs": (120, None),
 }
-# The minute at which a balancer restarts on another build, and numbers its batches from 1 again.
-UPGRADES = {"lb-a": {0: "2.7.4", 24: "2.8.0", 60: "2.8.1", 96: "2.9.0"}, "lb-b": {0: "1.9.2", 44: "1.9.3"}}
+# The minute at which a balancer starts, and numbers its batches from 1 again. Once it is a crash, not an upgrade.
+STARTS = {"lb-a": {0: "2.7.4", 24: "2.8.0", 60: "2.8.1", 96: "2.9.0"}, "lb-b": {0: "1.9.2", 44: "1.9.3", 46: "1.9.3"}}
+# Search fails on and off, one character for five minutes.
+FLAPPING = "..#####.#.#.###..#.##..."
 RELEASES = [
     ("1.9.2", "Last feature release of the 1.x line."),
     ("1.9.3", "Security patches only."),
@@ -34,8 +36,8 @@ def generate(rng, params):
     outages = {service: int(rng.integers(1500, 2400)) for service in SERVICES}
     for minute in range(120):
         for balancer in numbers:
-            if minute in UPGRADES[balancer]:
-                builds[balancer], numbers[balancer] = UPGRADES[balancer][minute], 0
+            if minute in STARTS[balancer]:
+                builds[balancer], numbers[balancer] = STARTS[balancer][minute], 0
             for service, (size, target) in SERVICES.items():
                 if (minute + len(service)) % 4 == 0 and balancer == "lb-b":
                     continue
@@ -44,6 +46,8 @@ def generate(rng, params):
                 budget = 1 - float(target or params["default_target"]) / 100
                 since = second - outages[service]
                 burn = 16 if 0 <= since < 1100 or 3600 <= since < 4500 else 2 if 1100 <= since < 1800 else 0.3
+                if service == "search":
+                    burn = 28 if FLAPPING[minute // 5] == "#" else 2
                 served = int(size * rng.uniform(0.6, 1.4))
                 throttled = int(served * rng.uniform(0, 0.1)) if balancer == "lb-a" else None
                 counted = 0 if builds[balancer].startswith("2.8.") else throttled or 0

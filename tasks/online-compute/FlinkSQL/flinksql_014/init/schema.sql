@@ -2,7 +2,7 @@ CREATE TABLE sli_batches (
   seq        BIGINT COMMENT 'Arrival order',
   balancer   STRING,
   build      STRING COMMENT 'The software that the balancer was running',
-  batch_no   BIGINT,
+  batch_no   BIGINT COMMENT 'Counted by the running balancer process',
   service    STRING,
   requests   INT COMMENT 'All requests of the batch',
   failures   INT COMMENT 'Those that did not succeed, throttled ones included',
