@@ -12,32 +12,37 @@ from typing import Any
 
 Grid = list[list[str]]
 
+_NULLS = frozenset(("", "null", "none", "nan", "n/a"))
 _FENCE = re.compile(r"```[\w-]*\n(.*?)\n?```", re.DOTALL)
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _RULE = re.compile(r"(?=.*\|)(?=.*-)[|: -]+")
 _SEPARATORS = (r",(?!\d{3}(?:\D|$))|(?<!\d),", r", ", r"\t", r"\|", r";", r": ", r" [-–—] ")
-_NUMBER = re.compile(r"([+-]?)[$€£¥]?((?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?|\.\d+)(e[+-]?\d{1,2})? ?%?")
+_NUMBER = re.compile(r"([+-]?)((?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?|\.\d+)(e[+-]?\d{1,2})? ?%?")
+_CURRENCY = re.compile(r"^([+-]?)[$€£¥]")
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ t]\d\d:[\d:.+-]+(?:z| utc)?")
 _DECADE = re.compile(r"[12]\d\d0s")
 _MARKS = str.maketrans("‘’“”−", "''\"\"-")
 _COLUMN_NAME = re.compile(
     r"(?:[a-z]+[_ ])*(?:name|title|id|count|total|value|answer|result|average|avg|mean|rating|score|category|state"
-    r"|symbol|year|month|date|version|code|type|amount)"
+    r"|symbol|year|month|date|version|code|type|amount|percent|percentage|(?:host|user|file)names?)"
 )
 
 
 def tidy(cell: str) -> str:
     """Without what does not change a value: case, spacing, emphasis, quotes around it and a full stop after it."""
+    cell = cell.encode(errors="replace").decode()  # JSON can spell half a character.
     text = " ".join(unicodedata.normalize("NFKC", cell).translate(_MARKS).casefold().split()).removesuffix(".")
     while len(text) > 1 and text[0] == text[-1] and text[0] in "\"'`*":
         text = text[1:-1].strip()
-    return text.removesuffix(".")
+    text = text.removesuffix(".")
+    return text.upper() if _MOMENT.fullmatch(text) else text  # A time zone is read only in capitals.
 
 
 def number(cell: str) -> Decimal | None:
     """Of a tidy cell. One with a leading zero is a code."""
     if _DECADE.fullmatch(cell):
         return Decimal(cell[:-1])
-    parts = _NUMBER.fullmatch(cell) if len(cell) < 100 else None
+    parts = _NUMBER.fullmatch(_CURRENCY.sub(r"\1", cell)) if len(cell) < 100 else None
     return Decimal(parts[1] + parts[2].replace(",", "") + (parts[3] or "")) if parts else None
 
 
@@ -45,10 +50,20 @@ def has_header(grid: Grid) -> bool:
     """Whether a tidy grid's first row names its columns. In doubt it is data, or a wrong first item would be free."""
     if len(grid) < 2 or any(number(cell) is not None for cell in grid[0]):
         return False
-    if len(grid[0]) > 1 and any(all(number(cell) is not None for cell in column) for column in _columns(grid[1:])):
+    numeric = number_columns(grid[1:])
+    above = [cell for place, cell in enumerate(grid[0]) if place in numeric]
+    if len(grid[0]) > 1 and any(cell not in _NULLS and not cell[0].isdigit() for cell in above):
         return True
+    if not numeric and any(cell.count(" ") > 1 for cell in grid[0]):  # A title, such as The Da Vinci Code.
+        return False
     named = [all(map(_COLUMN_NAME.fullmatch, row)) for row in grid]
     return named[0] and not any(named[1:])
+
+
+def number_columns(grid: Grid) -> set[int]:
+    """The places of a tidy grid's columns that hold numbers, and nothing else but nulls."""
+    filled = (set(column) - _NULLS for column in zip(*grid, strict=False))
+    return {place for place, column in enumerate(filled) if column and None not in map(number, column)}
 
 
 def csv_rows(lines: Sequence[str], delimiter: str = ",") -> Grid:
@@ -64,7 +79,7 @@ def readings(text: str) -> Iterator[Grid]:
         text = fenced[1].strip()
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     yield from _of_lines(lines)
-    for literal in (text, f"[{','.join(lines)}]" if text.startswith(("{", "[")) and len(lines) > 1 else ""):
+    for literal in (text, f"[{','.join(lines)}]" if text.startswith(("{", "[", "(")) and len(lines) > 1 else ""):
         try:
             yield from of_value(_literal(literal))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -117,7 +132,3 @@ def _of_lines(lines: list[str]) -> Iterator[Grid]:
             yield [re.split(separator, line) for line in form]
         # A name with commas of its own, then a number.
         yield [re.split(r",\s*(?=[^,]*$)", line) for line in form]
-
-
-def _columns(grid: Grid) -> Iterator[tuple[str, ...]]:
-    return zip(*grid, strict=False)

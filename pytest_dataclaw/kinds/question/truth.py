@@ -11,7 +11,16 @@ import pyarrow as pa
 from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.question.dataset import require
 from pytest_dataclaw.kinds.question.generated import expected
-from pytest_dataclaw.kinds.question.readings import Grid, cells, csv_rows, has_header, number, readings, tidy
+from pytest_dataclaw.kinds.question.readings import (
+    Grid,
+    cells,
+    csv_rows,
+    has_header,
+    number,
+    number_columns,
+    readings,
+    tidy,
+)
 from pytest_dataclaw.kinds.question.task import TRUTH, QuestionTask
 from pytest_dataclaw.tables.compare import compare
 from pytest_dataclaw.tables.text import read_text
@@ -64,12 +73,26 @@ class Truth:
         return not all(map(pa.types.is_string, self._expected.schema.types))
 
     @cached_property
+    def _numbers(self) -> dict[Decimal, str]:
+        return {value: _rounded(value) for row in self._tidy for value in map(number, row) if value is not None}
+
+    @cached_property
     def _ties(self) -> dict[str, str]:
         """2.675 may be rounded either way: floating point decides it, not the agent."""
-        values = [value for row in self._tidy for value in map(number, row) if value is not None]
-        roundings = {_rounded(value, ROUND_HALF_DOWN): _rounded(value) for value in values}
-        taken = set(map(_rounded, values))
+        roundings = {_rounded(value, ROUND_HALF_DOWN): cents for value, cents in self._numbers.items()}
+        taken = set(self._numbers.values())
         return {down: up for down, up in roundings.items() if down not in taken}
+
+    @cached_property
+    def _halves(self) -> dict[Decimal, str]:
+        """3.5449 is 3.545 at three decimals, which must not be rounded up a second time."""
+        thousandths = {v.quantize(Decimal("0.001"), ROUND_HALF_UP, _EXACT): cents for v, cents in self._numbers.items()}
+        taken = set(self._numbers.values())
+        return {half: cents for half, cents in thousandths.items() if _rounded(half) not in taken}
+
+    def _cents(self, value: Decimal) -> str:
+        cents = self._halves.get(value) or _rounded(value)
+        return self._ties.get(cents, cents)
 
     def _grids(self, answer: str) -> Iterator[Grid]:
         """Each reading, also without a header, and a lone row as a column or the reverse."""
@@ -87,12 +110,17 @@ class Truth:
 
     def _canonical(self, grid: Grid) -> Grid:
         """Numbers at two decimals, and after the text of their row: only within each does the order count."""
-        rows = []
+        rows, numeric = [], number_columns(grid)
         for place, row in enumerate(grid, 1):
-            values = list(map(number, row))
-            numbers = [_rounded(value) for value in values if value is not None]
-            texts = [cell for cell, value in zip(row, values, strict=True) if value is None]
-            rows.append([*[f"#{place}"] * self.ordered, *texts, *(self._ties.get(n, n) for n in numbers)])
+            texts, numbers = [], []
+            for column, cell in enumerate(row):
+                if (value := number(cell)) is not None:
+                    numbers.append(self._cents(value))
+                elif column in numeric:  # A null keeps its place among the numbers.
+                    numbers.append("")
+                else:
+                    texts.append(cell)
+            rows.append([*[f"#{place}"] * self.ordered, *texts, *numbers])
         return sorted(rows)
 
 
