@@ -71,6 +71,11 @@ def test_intervals_and_unnamed_structs_are_readable():
     assert json.loads(as_json(rows)) == [{"wait": "2 days 1.5 seconds", "pairs": [[1, 2], [3, None]]}]
 
 
+def test_json_keeps_columns_of_one_name():
+    rows = pa.table([[1], [2], [3]], names=["sum", "sum", "sum_1"])
+    assert json.loads(as_json(rows)) == [{"sum": 1, "sum_2": 2, "sum_1": 3}]
+
+
 def test_a_failure_passes_on_its_text_and_exits_non_zero(shell):
     done = shell("claw fail")
     assert (done.code, done.stderr) == (1, b"the engine's own words\n")

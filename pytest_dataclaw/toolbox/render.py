@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import itertools
 import json
 import math
 import unicodedata
@@ -44,8 +45,23 @@ def as_csv(rows: pa.Table) -> str:
 
 
 def as_json(rows: pa.Table) -> str:
-    records = [dict(zip(rows.column_names, map(_plain, row), strict=True)) for row in _rows(rows)]
+    names = _distinct(rows.column_names)
+    records = [dict(zip(names, map(_plain, row), strict=True)) for row in _rows(rows)]
     return json.dumps(records, ensure_ascii=False) + "\n"
+
+
+def has_long_cell(rows: pa.Table) -> bool:
+    """Whether the bounded table would cut a value."""
+    return any(len(_text(value)) > SHOWN_CELL for row in _rows(rows) for value in row)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """PostgreSQL names every sum `sum`, and an object holds a key once. Repeats become `sum_1`, `sum_2`."""
+    given: list[str] = []
+    for name in names:
+        spare = (new for n in itertools.count(1) if (new := f"{name}_{n}") not in names and new not in given)
+        given.append(next(spare) if name in given else name)
+    return given
 
 
 def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:

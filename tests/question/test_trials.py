@@ -48,6 +48,8 @@ def checkout(tmp_path_factory):
     )
     write_dataset(root, "garbled", {"query1": {}}, {"query_dataset/shop.db": "no database " * 100})
     (write_dataset(root, "absent", {"query1": {}}) / "query_dataset/shop.db").unlink()
+    twice = "db_clients:\n" + "".join(f"  {n}: {{db_type: postgres, db_name: db, sql_file: {n}.sql}}\n" for n in "ab")
+    write_dataset(root, "twice", {"query1": {}}, {"db_config.yaml": twice})
     write_dataset(root, "lost", {"query1": {}}, {"db_config.yaml": None})
     return write_files(root, {"results-x/query_SHOP/query1/data_agent/run_0/final_agent.json": "{}"})
 
@@ -62,7 +64,7 @@ def test_the_score_follows_the_validator_and_solved_is_strict(run):
     verdicts = {n: (run.of(f"shop_query{n}").overall_score, run.of(f"shop_query{n}").solved) for n in (1, 2, 3, 4, 8)}
     assert verdicts == {1: (1, True), 2: (1, True), 3: (1, False), 4: (1, False), 8: (0, True)}
     assert "The validator rejects it: never" in run.of("shop_query8").reason
-    assert len(run.records) == len(QUERIES) + 4
+    assert len(run.records) == len(QUERIES) + 5
 
 
 @pytest.mark.parametrize(
@@ -74,6 +76,7 @@ def test_the_score_follows_the_validator_and_solved_is_strict(run):
         ("pointer_query1", "Git LFS pointer, not the data. Run `git lfs install && git lfs pull`"),
         ("absent_query1", "shop.db: it is missing. In a DAB checkout, get the data with `git lfs pull`"),
         ("garbled_query1", "shop.db: SQLite cannot load it as shop: file is not a database"),
+        ("twice_query1", "a and b have the same db_name but other data"),
         ("lost_query1", "db_config.yaml: it is missing"),
     ],
 )
@@ -136,6 +139,20 @@ def test_a_dataset_is_attached_once_and_again_after_a_wipe(checkout, runtime, mo
         pool.get("sqlite").wipe()
         assert run_trial(tasks[0], Noop(Settings()), 1, pool).record.status == "scored"
         assert len(calls) == 2
+
+
+def test_a_value_that_python_cannot_hold_does_not_end_the_trial(tmp_path):
+    files = {
+        "db_config.yaml": "db_clients: {shop: {db_type: duckdb}}",
+        "db_description.txt": "A shop.",
+        "generate.py": 'def generate(rng):\n    return {"shop": {"sales": [{"n": 42}]}}\n',
+        "sold/task.md": "---\nkind: question\n---\nHow many were sold?\n",
+        "sold/gt/ground_truth.csv": "42",
+    }
+    agent = """claw query-db shop "SELECT DATE '99999-01-01', (1, 2)" && claw answer 42"""
+    suite = write_files(tmp_path / "shop", files)
+    run = run_pytest(tmp_path, f"--dce-suite={suite}", "--agent=command", f"--dce-agent-cmd={agent}")
+    assert run.record.solved, run.record.reason
 
 
 def test_the_api_agent_answers_with_dabs_four_tools(tmp_path):

@@ -58,14 +58,18 @@ def read_sources(folder: Path) -> tuple[Source, ...]:
 
 @lru_cache(maxsize=4)
 def _sources(config: Path, text: str, generated: bool) -> tuple[Source, ...]:
-    sources = []
+    sources: list[Source] = []
     for name, client in validate(_Config, load_yaml(text, config), config).db_clients.items():
         key = _PATH_KEYS[client.db_type]
         given = getattr(client, key).replace("\\", "/")
         if not given and not generated:
             raise TaskError(f"{config}: {name} has no {key}: give one, or write a {GENERATOR} beside this file")
         database = name if key == "db_path" else client.db_name or name
-        sources.append(Source(name, client.db_type, database, (config.parent / given).resolve() if given else None))
+        path = (config.parent / given).resolve() if given else None
+        for other in sources:
+            if (other.engine, other.database) == (client.db_type, database) and (path is None or path != other.path):
+                raise TaskError(f"{config}: {other.name} and {name} have the same db_name but other data: rename one")
+        sources.append(Source(name, client.db_type, database, path))
     return tuple(sources)
 
 

@@ -79,8 +79,7 @@ def _answer(request: Request) -> Reply:
 def _rows(request: Request, rows: pa.Table, notes: list[str]) -> Reply:
     """What the table on the screen would not show whole goes to a file too."""
     whole = render.as_json(rows)
-    large = rows.num_rows > render.SHOWN_ROWS or len(whole) > LONGEST_SHOWN
-    if large or any(len(str(value)) > render.SHOWN_CELL for column in rows.columns for value in column):
+    if rows.num_rows > render.SHOWN_ROWS or len(whole) > LONGEST_SHOWN or render.has_long_cell(rows):
         content = whole.encode(errors="replace")
         name = f"{RESULTS}/{hashlib.sha256(content).hexdigest()[:10]}.json"
         try:
