@@ -149,6 +149,14 @@ def test_postgres_values_keep_their_meaning(engine):
     assert engine.query_attached("shop", "SELECT id FROM src WHERE false", 300).rows.column_names == ["id"]
 
 
+@on("postgres")
+def test_a_sessions_own_formats_give_text_and_no_fault(engine):
+    zoned = "SET datestyle = 'SQL, DMY'; SELECT '2024-03-09 10:00+00'::timestamptz AS a"
+    assert engine.query(zoned, {}, 300).rows.to_pylist() == [{"a": "09/03/2024 10:00:00 UTC"}]
+    latin = "SET client_encoding = 'LATIN1'; SELECT chr(233) AS a"
+    assert engine.query(latin, {}, 300).rows.to_pylist() == [{"a": "é"}]
+
+
 @on("sqlite")
 def test_a_column_of_mixed_types_keeps_each_value(engine):
     assert ask(engine, "SELECT 1 AS a, x'ff' AS b UNION ALL SELECT '1', NULL") == [

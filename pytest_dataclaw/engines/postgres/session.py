@@ -128,16 +128,21 @@ class Session:
             raise TimeoutError
 
     def _table(self, shape: PGresult, rows: list[list[bytes | None]]) -> pa.Table:
+        encoding = self.connection.info.encoding
+
+        def text(data: bytes) -> str:
+            return data.decode(encoding, "replace")
+
         names, arrays = [], []
         for place in range(shape.nfields):
             oid, raw = shape.ftype(place), [row[place] for row in rows]
-            names.append((shape.fname(place) or b"").decode())
-            load: Callable[[bytes], object] = bytes.decode
+            names.append(text(shape.fname(place) or b""))
+            load: Callable[[bytes], object] = text
             if oid in _TYPES:
                 load = Transformer(self.connection).get_loader(oid, Format.TEXT).load
             try:
                 values, kind = [(None if v is None else load(v),) for v in raw], _TYPES.get(oid, pa.string())
-            except psycopg.DataError:  # Python has no such value: the date `infinity`, say.
-                values, kind = [(None if v is None else v.decode(),) for v in raw], pa.string()
+            except (psycopg.DataError, NotImplementedError):  # The date `infinity`, say, or another `datestyle`.
+                values, kind = [(None if v is None else text(v),) for v in raw], pa.string()
             arrays.append(to_arrow([""], values, [kind]).column(0))
         return pa.Table.from_arrays(arrays, names=names)
