@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from pytest_dataclaw.engines import attaching, base, failures
-from pytest_dataclaw.engines.attaching import Attaching, Database
+from pytest_dataclaw.engines.attaching import Database
 from pytest_dataclaw.engines.base import Dataset, Program, QueryError, Result
+from pytest_dataclaw.engines.rebooting import Rebooting
 from pytest_dataclaw.engines.script import Dialect, fill
 from pytest_dataclaw.sandbox import Environment
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 _NO_PIPELINES = "MongoDB runs no SQL: it serves question tasks only"
 
 
-class MongoDB(Attaching):
+class MongoDB(Rebooting["Server"]):
     name = "mongodb"
     label = "MongoDB"
     version = "8.0"
@@ -33,26 +34,14 @@ class MongoDB(Attaching):
     memory_mb = 1536
     mounts_path = False
 
-    _server: Server
-    _used = False
-
-    def start(self) -> None:
+    def _new_server(self) -> Server:
         from pytest_dataclaw.engines.mongodb.server import Server
 
-        self._server = Server(self.sandbox)
-
-    def healthy(self) -> bool:
-        return self._server.answers()
+        return Server(self.sandbox)
 
     def close(self) -> None:
         self._server.close()
         super().close()
-
-    def wipe(self) -> None:
-        self.holding = None
-        if self._used:
-            self._server.empty()
-        self._used = False
 
     def load(self, data: Dataset) -> list[str]:
         from pytest_dataclaw.engines.mongodb.loading import insert

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from pytest_dataclaw.engines import attaching, base, failures
-from pytest_dataclaw.engines.attaching import Attaching, Database
+from pytest_dataclaw.engines.attaching import Database
 from pytest_dataclaw.engines.base import Dataset, QueryError, Result
+from pytest_dataclaw.engines.rebooting import Rebooting
 from pytest_dataclaw.engines.script import Dialect, fill, split
 from pytest_dataclaw.sandbox import Environment
 
@@ -29,7 +30,7 @@ _NOTES = """
     FROM this UNION ALL SELECT pg_get_constraintdef(oid) FROM pg_constraint, this WHERE conrelid = id"""
 
 
-class PostgreSQL(Attaching):
+class PostgreSQL(Rebooting["Server"]):
     name = "postgres"
     label = "PostgreSQL"
     version = "17"
@@ -42,22 +43,10 @@ class PostgreSQL(Attaching):
     environments = (Environment("postgres", ("postgresql=17",)),)
     memory_mb = 1024
 
-    _server: Server
-    _used = False
-
-    def start(self) -> None:
+    def _new_server(self) -> Server:
         from pytest_dataclaw.engines.postgres.server import Server
 
-        self._server = Server(self.sandbox)
-
-    def healthy(self) -> bool:
-        return self._server.answers()
-
-    def wipe(self) -> None:
-        self.holding = None
-        if self._used:
-            self._server.empty()
-        self._used = False
+        return Server(self.sandbox)
 
     def load(self, data: Dataset) -> list[str]:
         from pytest_dataclaw.engines.postgres.loading import load
