@@ -10,7 +10,7 @@ Action = tuple[str, str]
 
 _SCHEMA = re.compile(r"\s*(desc|describe|show|pragma)\b|.*\binformation_schema\b", re.I | re.S)
 _ALL_COLUMNS = re.compile(r"\binformation_schema\.columns\b|\bshow\s+all\s+tables\b", re.I)
-_QUERY = re.compile(r"[\s(]*(select|with|from|table|summarize|pivot|unpivot|values)\b", re.I)
+_QUERY = re.compile(r"[\s(]*(select|with|from|table|summarize|pivot|unpivot|values|checksum)\b", re.I)
 _CHANGES = re.compile(
     r"(?<!show )\b(create|update|delete|merge|alter|drop|truncate|copy)\s|\b(insert|replace)\s+\w", re.I
 )
