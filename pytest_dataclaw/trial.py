@@ -51,16 +51,17 @@ def prepare_agent(agent: Agent, runtime: Runtime) -> None:
 
 
 def run_trial(
-    task: Task, agent: Agent, repeat: int, pool: EnginePool, engine: Callable[[], Engine | None] = lambda: None
+    task: Task, agent: Agent, repeat: int, pool: EnginePool, equip: Callable[[], Engine | None] | None = None
 ) -> Trial:
-    """`engine` may supply the task's engine, in place of the pool's."""
+    """`equip`, if given, makes room in the pool itself, and may supply the task's engine in place of the pool's."""
     started = time.monotonic()
     trial, bench = Trial(recording.blank_record(task, agent, repeat)), Bench(agent.settings, pool)
     try:
         pool.runtime.hidden.add(task.sources)
         with bench.timed("engine_start"):
-            pool.make_room(task.engines)
-            if supplied := engine():
+            if equip is None:
+                pool.make_room(task.engines)
+            elif supplied := equip():
                 pool.adopt(supplied)
         submission = _until_no_outage(trial, task, agent, bench)
         with bench.timed("grade"):

@@ -70,13 +70,22 @@ def task_hash(task: Task) -> str:
     """Changes with any file of the task. Of a large file, the size and both ends count."""
     digest = hashlib.sha256()
     for source in task.sources:
-        for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
-            name = file.relative_to(source.parent)
-            if file.is_file() and not any(part.startswith(".") or part == "__pycache__" for part in name.parts[1:]):
-                size = file.stat().st_size
+        for file in sorted(_own_files(source)) if source.is_dir() else [source]:
+            if file.is_file():
+                name, size = file.relative_to(source.parent), file.stat().st_size
                 digest.update(os.fsencode(f"{name.as_posix()}\0{size}\0"))
                 with file.open("rb") as content:
                     digest.update(content.read(_WHOLE_UP_TO // 2))
                     content.seek(max(content.tell(), size - _WHOLE_UP_TO // 2))
                     digest.update(content.read())
     return digest.hexdigest()[:16]
+
+
+def _own_files(folder: Path) -> Iterator[Path]:
+    """Not hidden files, bytecode, or the records and reports of a run whose output folder lies in the task."""
+    for top, folders, names in os.walk(folder):
+        if ".dce-trial" in names:
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "__pycache__"]
+        yield from (Path(top, n) for n in names if not n.startswith((".", "experiment_plan_", "experiment_report_")))

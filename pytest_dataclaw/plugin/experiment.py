@@ -54,6 +54,8 @@ class Experiment:
     settings: Settings
     entrants: tuple[tuple[str, str | None], ...]
     """Each agent with its model."""
+    spare_models: tuple[str, ...]
+    """The models named although every agent is a control. They are meant for a `dce_agent` fixture's callable."""
     repeats: int
     check: bool
     resume: bool
@@ -98,9 +100,11 @@ def read_experiment(config: pytest.Config) -> Experiment:
         environ=read_environ(config.rootpath, config.invocation_params.dir),
         **options.model_dump(include=same),
     )
+    entrants = _entrants(options)
     return Experiment(
         settings,
-        _entrants(options),
+        entrants,
+        tuple(dict.fromkeys(options.model)) if all(agent_class(name).control for name, _ in entrants) else (),
         options.repeats,
         options.check,
         options.resume,

@@ -22,13 +22,18 @@ def dce_task(request: pytest.FixtureRequest) -> Task:
 
 
 @pytest.fixture
+def _dce_room(request: pytest.FixtureRequest, dce_task: Task) -> None:
+    """Room for the task's engines. As a fixture it is made once, by the trial or by whatever asks for one sooner."""
+    request.config.stash[WORKER].pool.make_room(dce_task.engines)
+
+
+@pytest.fixture
 def dce_engine(request: pytest.FixtureRequest, dce_task: Task) -> Engine | None:
     """The task's engine, started. None for a task with no engine, or with several."""
     if len(dce_task.engines) != 1:
         return None
-    pool = request.config.stash[WORKER].pool
-    pool.make_room(dce_task.engines)
-    return pool.get(dce_task.engines[0])
+    request.getfixturevalue("_dce_room")
+    return request.config.stash[WORKER].pool.get(dce_task.engines[0])
 
 
 @pytest.fixture
@@ -47,8 +52,17 @@ def dce_trial(request: pytest.FixtureRequest, dce_task: Task, dce_agent: Agent |
 
         if not callable(dce_agent):
             _fail(f"the dce_agent fixture must return a callable (prompt, workspace, tools), not {dce_agent!r}")
-        dce_agent = CallableAgent(worker.experiment.settings, _slot(request).model, dce_agent)
-    record = worker.run(request.node, dce_task, dce_agent, lambda: request.getfixturevalue("dce_engine"))
+        model, *others = worker.experiment.spare_models or [_slot(request).model]
+        if others:
+            _fail("the dce_agent fixture's callable is not told its model: name one --model for each run")
+        dce_agent = CallableAgent(worker.experiment.settings, model, dce_agent)
+
+    def equip() -> Engine | None:
+        request.getfixturevalue("_dce_room")
+        engine: Engine | None = request.getfixturevalue("dce_engine")
+        return engine
+
+    record = worker.run(request.node, dce_task, dce_agent, equip)
     if record.status != "scored":
         _fail(f"not judged: {record.reason}")  # A failure in a fixture is what pytest shows as an error.
     shown: dict[str, Any] = record.model_dump(include={"overall_score", "artifact_score", "process_score", "solved"})

@@ -65,7 +65,7 @@ class Worker:
             self._agents[name, model] = agent_class(name)(self.experiment.settings, model)
         return self._agents[name, model]
 
-    def run(self, item: pytest.Item, task: Task, agent: Agent, engine: Callable[[], Engine | None]) -> Record:
+    def run(self, item: pytest.Item, task: Task, agent: Agent, equip: Callable[[], Engine | None]) -> Record:
         slot = item.stash[SLOT]
         blank = recording.blank_record(task, agent, slot.repeat)
         if kept := self._handed["finished"].get(identity(blank)):
@@ -84,7 +84,7 @@ class Worker:
                 if agent not in self._prepared:
                     prepare_agent(agent, self.pool.runtime)
                     self._prepared.add(agent)
-                trial = run_trial(task, agent, slot.repeat, self.pool, engine)
+                trial = run_trial(task, agent, slot.repeat, self.pool, equip)
             except DceError as error:
                 trial.note(reason=str(error))
                 trial.stops_run = True

@@ -35,6 +35,13 @@ def dce_agent(dce_task, dce_engine):
     return my_agent
 """
 
+COUNTING = """
+from pytest_dataclaw.engines.pool import EnginePool
+
+make_room = EnginePool.make_room
+EnginePool.make_room = lambda pool, names: print("making room") or make_room(pool, names)
+"""
+
 
 def test_an_unrelated_project_is_left_alone(tmp_path):
     write_task(tmp_path / "notes")
@@ -64,6 +71,29 @@ def test_a_callable_is_an_agent(tmp_path):
     assert (solves.agent, solves.solved, solves.isolation, solves.usage.total) == ("my_agent", True, "none", 7)
     assert (raises.termination, raises.overall_score) == ("crashed", 0)
     assert "missing" not in run.out
+
+
+def test_a_callable_is_recorded_under_the_one_model_named(tmp_path):
+    write_task(tmp_path / "solves")
+    write_files(tmp_path, {"conftest.py": CALLABLE})
+    refused = run_pytest(tmp_path, "--model=a", "--model=b")
+    assert (refused.records, "one --model for each run" in refused.out) == ([], True)
+    run = run_pytest(tmp_path, "--model=a")
+    assert (run.record.agent, run.record.model, "missing" in run.out) == ("my_agent", "a", False)
+
+
+@pytest.mark.parametrize("conftest", ["", CALLABLE], ids=["asked by the trial", "asked by a fixture"])
+def test_room_for_the_engine_is_made_once(tmp_path, conftest):
+    write_task(tmp_path / "solves")
+    run = run_pytest(write_files(tmp_path, {"conftest.py": conftest + COUNTING}), "-s")
+    assert (run.record.solved, run.out.count("making room")) == (True, 1)
+
+
+def test_records_in_a_tasks_own_folder_do_not_change_the_task(tmp_path):
+    write_task(tmp_path)
+    first = run_pytest(tmp_path, "--agent=noop", "--dce-report=json,md").record
+    again = run_pytest(tmp_path, "--agent=noop", "--dce-resume")
+    assert (again.record, "1 trial kept" in again.out) == (first, True)
 
 
 def test_items_are_named_for_agent_model_and_repeat(tmp_path):
