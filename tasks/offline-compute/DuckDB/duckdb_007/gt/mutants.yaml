@@ -6,11 +6,19 @@
   why: Only the implausible error code is dropped; the other passes for a frost.
   find: WHERE bath_celsius IS NULL
   replace: WHERE bath_celsius IS NULL AND reading <> 0
-- name: unweighted-readings
-  why: Every reading weighs the same, however long it lasted.
-  find: weighted_avg(exp(-10000 / (celsius + 273.15)), minutes)
-  replace: avg(exp(-10000 / (celsius + 273.15)))
-- name: readings-before-loading
-  why: The warm minutes before the logger was packed count.
-  find: read_at >= attached_at AND
-  replace: read_at >= attached_at - INTERVAL 30 MINUTE AND
+- name: every-zero-is-an-error
+  why: One model's error code hides a real frost on the other.
+  find: USING (model, reading)
+  replace: USING (reading)
+- name: stints-added-up
+  why: Time in transit is the sum of the stints, though they overlap and leave gaps.
+  find: date_diff('minute', min(attached_at), max(detached_at))
+  replace: sum(date_diff('minute', attached_at, detached_at))
+- name: latest-reading-wins
+  why: Of two loggers, the one that read last is believed.
+  find: arg_max(celsius, attached_at)
+  replace: arg_max(celsius, (read_at, attached_at))
+- name: blind-shipment-lost
+  why: A shipment with no real reading has no row.
+  find: journey LEFT JOIN cargo
+  replace: journey JOIN cargo

@@ -16,15 +16,20 @@ def expected(inputs, params):
     }
     rows = []
     for shipment, stints in inputs["ods_logger_stint"].groupby("shipment_id"):
-        minutes, blind = [], 0
-        for stint in stints.itertuples():
+        cargo = {}
+        for stint in stints.sort_values("attached_at").itertuples():
             lasts = 0
             for minute in pd.date_range(stint.attached_at, stint.detached_at, freq="min", inclusive="left"):
                 if (stint.logger_id, minute) in real:
                     celsius, lasts = real[stint.logger_id, minute], 30
                 if lasts > 0:
-                    minutes.append(celsius)
-                blind, lasts = blind + (lasts <= 0), lasts - 1
+                    cargo[minute] = celsius
+                lasts -= 1
+        minutes = list(cargo.values())
+        blind = (stints.detached_at.max() - stints.attached_at.min()) // pd.Timedelta(minutes=1) - len(minutes)
+        if not minutes:
+            rows.append((shipment, blind, 0, None, "待查" if blind > 60 else "放行"))
+            continue
         outside = sum(not 2 <= value <= 8 for value in minutes)
         mkt = 10000 / -math.log(fmean(math.exp(-10000 / (float(value) + 273.15)) for value in minutes)) - 273.15
         decision = "拒收" if min(minutes) <= 0 or outside > 120 else "待查" if blind > 60 else "放行"

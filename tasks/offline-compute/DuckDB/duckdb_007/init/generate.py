@@ -1,10 +1,18 @@
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 import pandas as pd
 
 # Firmware 3.1 writes Fahrenheit. With its probe loose, a TL-2 writes 0 and a TL-5 writes 85, whatever the unit.
 KINDS = [("TL-2", "1.8"), ("TL-5", "3.0"), ("TL-2", "1.9"), ("TL-5", "3.1")]
 LOOSE = {"TL-2": 0, "TL-5": 85}
+# Stints in minutes from departure, where they do not just follow each other: nested, overlapping and apart.
+UNEVEN = {
+    19: [(0, 560), (150, 400)],
+    26: [(0, 420), (290, 700)],
+    31: [(0, 590), (60, 330), (450, 800)],
+    40: [(0, 310), (385, 720)],
+}
 
 
 def written(celsius, firmware):
@@ -21,23 +29,26 @@ def generate(rng, params):
     calibration += [(number, "拔下探头", None, LOOSE[model]) for number, model, _ in loggers[9::2] + loggers[8::6]]
     stints, readings = [], []
     for shipment in range(48):
-        moment = datetime(2024, 7, 1) + timedelta(days=shipment, minutes=int(rng.integers(600)))
-        for leg in range(1 + (shipment % 3 == 0)):
+        departure = datetime(2024, 7, 1) + timedelta(days=shipment, minutes=int(rng.integers(600)))
+        handovers = [0, *rng.integers(300, 600, 1 + (shipment % 3 == 0)).cumsum().tolist()]
+        for leg, span in enumerate(UNEVEN.get(shipment, pairwise(handovers))):
             number, model, firmware = loggers[(shipment + 7 * leg) % 24]
-            end = moment + timedelta(minutes=int(rng.integers(300, 600)))
+            moment, end = (departure + timedelta(minutes=minutes) for minutes in span)
             stints.append((shipment, number, moment, end))
             at, turn = moment - timedelta(minutes=25), 0
             while at < end + timedelta(minutes=25):
                 warm = 0.9 * max(0, turn - 18) if shipment % 5 == 1 else -6 * (turn == 12 and shipment % 11 == 2)
                 celsius = round(4.05 + int(rng.integers(20)) / 10 + min(warm, 12) if moment <= at < end else 22.05, 2)
                 celsius = round(celsius + 0.05, 1) or -0.5
+                if (shipment, turn) == (17, 5):  # A TL-5 that writes 0 means it.
+                    celsius = 0.0
                 loose = shipment % 4 != 0 and 8 <= turn < 8 + shipment % 9 and turn != 12
+                loose |= shipment == 38 or ((shipment, leg) == (19, 1) and 5 <= turn < 12)
                 readings.append((number, at, LOOSE[model] if loose else written(celsius, firmware)))
                 at, turn = (
                     at + timedelta(minutes=int(rng.choice([10, 10, 10, 15, 45], p=[0.3, 0.3, 0.3, 0.07, 0.03]))),
                     turn + 1,
                 )
-            moment = end
     return {
         "ods_logger_stint": pd.DataFrame(stints, columns=["shipment_id", "logger_id", "attached_at", "detached_at"]),
         "ods_reading": pd.DataFrame(readings, columns=["logger_id", "read_at", "reading"]),

@@ -2,10 +2,6 @@
   why: One client's least preferred option is counted first.
   find: -position, position
   replace: position, position
-- name: one-merge-only
-  why: An account that was merged twice votes as a person of its own.
-  find: SELECT a.account_id, person_id,
-  replace: SELECT a.account_id, if(hops = 0, person_id, a.account_id),
 - name: late-ballots
   why: A ballot cast after the close replaces the valid one.
   find: WHERE cast_at < closes_at
@@ -14,3 +10,15 @@
   why: An option that nobody ranked is missing from the count.
   find: tally LEFT JOIN mark
   replace: tally JOIN mark
+- name: circular-merges-lost
+  why: Accounts that lead to no unmerged account lose their ballots.
+  find: coalesce(a.merged_into, a.account_id) = back.account_id
+  replace: a.merged_into IS NULL
+- name: blank-ballots-ignored
+  why: A blank ballot does not replace an earlier one.
+  find: '    QUALIFY'
+  replace: '    AND ballot_id IN (SELECT ballot_id FROM ods_ballot_mark) QUALIFY'
+- name: one-round-back
+  why: A tie is taken back one round only.
+  find: votes, history, option_id DESC
+  replace: votes, history[1], option_id DESC

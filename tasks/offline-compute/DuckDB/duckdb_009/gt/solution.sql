@@ -1,10 +1,17 @@
 DELETE FROM runoff_round;
 
 INSERT INTO runoff_round
-WITH RECURSIVE person AS (
-    SELECT account_id, account_id AS person_id, 0 AS hops FROM dim_account WHERE merged_into IS NULL
-    UNION ALL
-    SELECT a.account_id, person_id, hops + 1 FROM dim_account AS a JOIN person ON a.merged_into = person.account_id
+WITH RECURSIVE reach AS (
+    SELECT account_id, account_id AS other_id FROM dim_account
+    UNION
+    SELECT r.account_id, coalesce(a.merged_into, a.account_id) FROM reach AS r JOIN dim_account AS a ON a.account_id = r.other_id
+),
+-- Merges can run in a circle. A person's accounts all lead to the same ones: those that lead back to themselves.
+person AS (
+    SELECT r.account_id, min(r.other_id) AS person_id
+    FROM reach AS r JOIN reach AS back ON back.other_id = r.other_id
+    JOIN dim_account AS a ON a.account_id = r.other_id AND coalesce(a.merged_into, a.account_id) = back.account_id
+    GROUP BY ALL
 ),
 backwards AS (
     SELECT client FROM ods_receipt JOIN ods_ballot USING (ballot_id) JOIN ods_ballot_mark USING (ballot_id)
@@ -20,15 +27,16 @@ mark AS (
     FROM counted JOIN ods_ballot_mark USING (ballot_id)
 ),
 tally AS (
-    SELECT poll_id, 0 AS round_no, option_id, 0::BIGINT AS votes, 'continues' AS outcome FROM dim_option WHERE NOT is_withdrawn
+    SELECT poll_id, 0 AS round_no, option_id, []::BIGINT[] AS history, 'continues' AS outcome
+    FROM dim_option WHERE NOT is_withdrawn
     UNION ALL
-    SELECT poll_id, round_no + 1, option_id, votes,
+    SELECT poll_id, round_no + 1, option_id, list_prepend(votes, history),
         CASE WHEN 2 * votes > sum(votes) OVER poll THEN 'elected'
             WHEN 2 * max(votes) OVER poll > sum(votes) OVER poll THEN 'defeated'
-            WHEN row_number() OVER (poll ORDER BY votes, option_id DESC) = 1 THEN 'eliminated'
+            WHEN row_number() OVER (poll ORDER BY votes, history, option_id DESC) = 1 THEN 'eliminated'
             ELSE 'continues' END
     FROM (
-        SELECT poll_id, round_no, option_id, count(*) FILTER (best) AS votes
+        SELECT poll_id, round_no, option_id, history, count(*) FILTER (best) AS votes
         FROM (
             SELECT *, preference = min(preference) OVER (PARTITION BY ballot_id) AS best
             FROM tally LEFT JOIN mark USING (option_id) WHERE outcome = 'continues'
@@ -37,4 +45,4 @@ tally AS (
     )
     WINDOW poll AS (PARTITION BY poll_id)
 )
-FROM tally WHERE round_no > 0;
+SELECT poll_id, round_no, option_id, history[1], outcome FROM tally WHERE round_no > 0;

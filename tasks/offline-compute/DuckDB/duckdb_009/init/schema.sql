@@ -1,6 +1,7 @@
 CREATE TABLE dim_poll (poll_id INTEGER, closes_at TIMESTAMP);
 CREATE TABLE dim_option (option_id INTEGER, poll_id INTEGER, is_withdrawn BOOLEAN);
 CREATE TABLE dim_account (account_id INTEGER, merged_into INTEGER);
+COMMENT ON COLUMN dim_account.merged_into IS 'Another account of the same person';
 CREATE TABLE ods_ballot (ballot_id INTEGER, poll_id INTEGER, account_id INTEGER, client VARCHAR, cast_at TIMESTAMP);
 CREATE TABLE ods_ballot_mark (ballot_id INTEGER, option_id INTEGER, position INTEGER);
 CREATE TABLE ods_receipt (ballot_id INTEGER, first_choice INTEGER);

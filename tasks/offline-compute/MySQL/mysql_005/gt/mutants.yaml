@@ -1,7 +1,3 @@
-- name: hold-never-lifted
-  why: The first entry decides, so a lifted hold stays.
-  find: e.effective_on DESC
-  replace: e.effective_on
 - name: shortest-path
   why: The shortest path is taken for the one that lasts longest.
   find: until DESC, n
@@ -10,11 +6,19 @@
   why: Path length limits are not checked.
   find: AND (c.pathlen IS NULL OR p.n - 1 <= c.pathlen)
   replace: ''
-- name: every-serial-hexadecimal
+- name: decimal-serials-missed
   why: The second feed's decimal serials match nothing.
-  find: IF(e.feed = 'ocsp', 10, 16)
-  replace: '16'
-- name: default-certificate-judged
-  why: The latest scan counts although it asked for no name.
-  find: AND handshake ->> '$.sni' IS NOT NULL
-  replace: ''
+  find: IF(feed = 'ocsp',
+  replace: IF(FALSE,
+- name: serials-in-64-bits
+  why: Long serials all become the largest 64-bit number.
+  find: e.number = h.number
+  replace: LEAST(e.number, 18446744073709551615) = LEAST(h.number, 18446744073709551615)
+- name: any-name-will-do
+  why: The latest scan counts although it asked for another site.
+  find: COLLATE utf8mb4_0900_ai_ci = host
+  replace: IS NOT NULL
+- name: touching-listings-apart
+  why: An anchor leaves on the day that its next listing begins.
+  find: o.added_on <= r.removed_on
+  replace: o.added_on < r.removed_on

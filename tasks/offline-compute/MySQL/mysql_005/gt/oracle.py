@@ -42,11 +42,19 @@ def expected(inputs, params):
         return date.max if pd.isna(first_day_out) else first_day_out - timedelta(days=1)
 
     stores = defaultdict(dict)
-    for a in inputs["pki_anchor"].itertuples():
-        if a.added_on <= today <= last_day(a.removed_on):
-            stores[a.store][a.cert_id] = last_day(a.removed_on)
-    scans = inputs["net_scan"].sort_values("scanned_on").itertuples()
-    served = {s.endpoint_id: s.cert_id for s in scans if s.scanned_on <= today and "sni" in json.loads(s.handshake)}
+    for (store, cert), rows in inputs["pki_anchor"].groupby(["store", "cert_id"]):
+        listings, day = [(a.added_on, last_day(a.removed_on)) for a in rows.itertuples()], today
+        while ends := [last for first, last in listings if first <= day <= last]:
+            stores[store][cert] = max(ends)
+            if max(ends) == date.max:
+                break
+            day = max(ends) + timedelta(days=1)
+    scans = inputs["net_scan"].merge(inputs["net_endpoint"]).sort_values("scanned_on").itertuples()
+    served = {
+        s.endpoint_id: s.cert_id
+        for s in scans
+        if s.scanned_on <= today and covers(json.loads(s.handshake).get("sni", ""), s.address.split(":")[0])
+    }
     rows = []
     for e in inputs["net_endpoint"].itertuples():
         if last_day(e.retired_on) < today:

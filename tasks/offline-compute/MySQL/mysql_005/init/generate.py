@@ -14,7 +14,7 @@ def generate(rng, params):
     def day(offset):
         return today + timedelta(days=int(offset))
 
-    def issue(subject, issuer, until, extensions, since=-400):
+    def issue(subject, issuer, until, extensions, since=-400, serial=None):
         serials[issuer] += 1
         printed = ":".join(keys[issuer][i : i + 2] for i in range(0, 8, 2)).lower() if len(certs) % 2 else keys[issuer]
         certs.append(
@@ -22,7 +22,7 @@ def generate(rng, params):
                 len(certs) + 1,
                 subject,
                 printed,
-                f"{serials[issuer] + 160:06X}",
+                f"{serial or serials[issuer] + 160:06X}",
                 day(since),
                 day(until),
                 json.dumps(extensions),
@@ -61,7 +61,10 @@ def generate(rng, params):
     anchors = [
         ("modern", new, day(-900), None),
         ("modern", old, day(-2000), day(0)),
-        ("legacy", old, day(-2000), day(60)),
+        ("legacy", old, day(-2000), day(20)),  # extended twice, and listed again after a gap
+        ("legacy", old, day(20), day(35)),
+        ("legacy", old, day(30), day(60)),
+        ("legacy", old, day(70), None),
         ("legacy", new, day(5), None),
         ("corporate", private, day(-300), None),
         ("corporate", old, day(-300), None),
@@ -101,6 +104,20 @@ def generate(rng, params):
             scan(i + 1, 2, issue(f"D{i:07X}", 3 + i % 9, 90, {"san": san}, since=1), sni=name)
     for cert in leaves[2::5]:
         revoke(cert, -int(rng.integers(1, 6)), 1, "ocsp")
+    prefix = int(rng.integers(2**61, 2**62)) << 64
+    for i in range(198, 208):
+        name = f"api.svc{i}.example.com"
+        san = {"san": [f"DNS:{name}"]}
+        endpoints.append((i + 1, name, None))
+        cert = issue(f"B{i:07X}", 3, rng.integers(10, 30), san, serial=prefix + i if i < 204 else None)
+        scan(i + 1, -6, cert, sni=name)
+        if i in (199, 202):  # two of six neighbouring 128-bit serials
+            revoke(cert, -3, 1, "crl" if i % 2 else "ocsp")
+        elif i in (204, 205):  # another site at the same address
+            other = f"shop.svc{i}.example.com"
+            scan(i + 1, -2, issue(f"E{i:07X}", 3, 300, {"san": [f"DNS:{other}"]}), sni=other)
+        elif i > 205:  # a renewal, seen under another spelling of the same name
+            scan(i + 1, -2, issue(f"E{i:07X}", 3, 300, san), sni=name.upper() if i % 2 else f"{name}.")
     reasons = [(1, "keyCompromise", "revoke"), (6, "certificateHold", "revoke"), (8, "removeFromCRL", "reinstate")]
     return {
         "pki_cert": pd.DataFrame(

@@ -2,7 +2,7 @@ CREATE TABLE pki_cert (
     cert_id INT PRIMARY KEY,
     subject_key VARCHAR(40),
     issuer_key VARCHAR(40),
-    serial_no VARCHAR(20),
+    serial_no VARCHAR(48),
     not_before DATE,
     not_after DATE,
     extensions JSON
@@ -12,12 +12,12 @@ CREATE TABLE pki_anchor (
     store VARCHAR(12),
     cert_id INT,
     added_on DATE,
-    removed_on DATE COMMENT 'First day on which it is no longer an anchor'
-);
+    removed_on DATE COMMENT 'First day that this listing no longer covers'
+) COMMENT 'Past, present and agreed future listings. A certificate is an anchor on any day that one covers';
 
 CREATE TABLE pki_crl_entry (
     issuer_key VARCHAR(40),
-    serial_no VARCHAR(20),
+    serial_no VARCHAR(48),
     effective_on DATE,
     reason_code INT,
     feed VARCHAR(8)

@@ -8,9 +8,14 @@ def expected(inputs, params):
     log = inputs["cmt_review_log"].merge(inputs["cmt_action"])
     live_from = max(r.released_at for r in inputs["ops_release"].itertuples() if "bot-b" in r.note)
     log = log[(log.reviewer != "bot-b") | (log.acted_at >= live_from)]
-    log = log[~log.log_id.isin(log.undoes_log_id) & log.effect.notna()].sort_values(["acted_at", "log_id"])
+    log, undone = log.sort_values(["acted_at", "log_id"]), set()
+    for record in log[::-1].itertuples():
+        if record.log_id not in undone and pd.notna(record.undoes_log_id):
+            undone.add(record.undoes_log_id)
+    log = log[~log.log_id.isin(undone) & log.effect.notna()]
     effect = dict(zip(log.comment_id, log.effect, strict=True))
-    state = {s.author: s.state for s in inputs["user_state_log"].sort_values("changed_at").itertuples()}
+    changes = inputs["user_state_log"].sort_values("changed_at").itertuples()
+    state = {s.author.removeprefix("mp:"): s.state for s in changes}
     comments = inputs["cmt_comment"].sort_values(["created_at", "comment_id"])
     comments["author"] = comments.author.str.removeprefix("mp:")
     known, replies, tops = set(comments.comment_id), defaultdict(list), defaultdict(list)

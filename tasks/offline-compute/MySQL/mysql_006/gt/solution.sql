@@ -9,15 +9,21 @@ INSERT INTO cmt_display
 WITH RECURSIVE home AS (
     SELECT post_id, post_id AS final_id FROM post WHERE merged_into IS NULL AND state <> '下架'
     UNION ALL SELECT p.post_id, h.final_id FROM home h JOIN post p ON p.merged_into = h.post_id
+), executed AS (
+    SELECT * FROM cmt_review_log WHERE NOT (reviewer = 'bot-b' AND acted_at < @bot_b_live)
+), standing AS (
+    -- From the last word backwards, the records of a chain of undos stand and fall in turn.
+    SELECT log_id, undoes_log_id, 1 AS stands FROM executed l
+    WHERE NOT EXISTS (SELECT 1 FROM executed u WHERE u.undoes_log_id = l.log_id)
+    UNION ALL
+    SELECT l.log_id, l.undoes_log_id, 1 - s.stands FROM standing s JOIN executed l ON l.log_id = s.undoes_log_id
 ), verdict AS (
     SELECT comment_id, effect, ROW_NUMBER() OVER (PARTITION BY comment_id ORDER BY acted_at DESC, log_id DESC) AS n
-    FROM cmt_review_log l JOIN cmt_action USING (action)
-    WHERE NOT EXISTS (SELECT 1 FROM cmt_review_log u WHERE u.undoes_log_id = l.log_id) AND effect IS NOT NULL
-        AND NOT (reviewer = 'bot-b' AND acted_at < @bot_b_live)
+    FROM executed JOIN cmt_action USING (action)
+    WHERE effect IS NOT NULL AND log_id IN (SELECT log_id FROM standing GROUP BY log_id HAVING MIN(stands) = 1)
 ), account AS (
-    SELECT author COLLATE utf8mb4_bin AS author, state,
-        ROW_NUMBER() OVER (PARTITION BY author COLLATE utf8mb4_bin ORDER BY changed_at DESC) AS n
-    FROM user_state_log
+    SELECT author, state, ROW_NUMBER() OVER (PARTITION BY author ORDER BY changed_at DESC) AS n
+    FROM (SELECT TRIM(LEADING 'mp:' FROM s.author) COLLATE utf8mb4_bin AS author, state, changed_at FROM user_state_log s) changes
 ), kept AS (
     SELECT c.comment_id, c.parent_id, c.created_at, h.final_id,
         (c.deleted_at IS NULL OR c.deleted_at = '1970-01-01')

@@ -10,6 +10,13 @@ def generate(rng, params):
     states = [(a, start, "封禁") for a in authors[::7]] + [
         (a, start + timedelta(days=2), "正常") for a in authors[::14]
     ]
+    # Sanctions that were made or lifted from the mini program's console.
+    states += [
+        (f"mp:{authors[7]}", start + timedelta(days=9), "正常"),
+        (f"mp:{authors[10]}", start + timedelta(days=10), "封禁"),
+        (f"mp:{authors[17]}", start + timedelta(days=11), "封禁"),
+        (authors[17], start + timedelta(days=12), "正常"),
+    ]
     comments, logs = [], []
     ids = iter((rng.permutation(4000) + 1).tolist())
 
@@ -52,6 +59,14 @@ def generate(rng, params):
             review(comment, "广告", 14, reviewer="bot-b")
         if comment > 400 and times[0] >= start + timedelta(days=2) and n % 2:
             comments[n] = (comment, post, parent, f"mp:{author}", *times)
+    # Appeals: each record after the first undoes the one before it.
+    appeals = [["ops02", "ops01"], ["ops02", "ops01", "ops02"], ["bot-b"], ["ops02", "bot-b"]] * 2
+    for n, reviewers in enumerate(appeals):
+        comment = next(ids)
+        comments.append((comment, 25 + n % 2, None, authors[1 + n % 5], start + timedelta(hours=150 + n), None))
+        review(comment, ["广告", "引战"][n // 4], 2, reviewer="ops01")
+        for step, reviewer in enumerate(reviewers):
+            review(comment, "撤销", 3 + step, undoes=len(logs), reviewer=reviewer)
     releases = [
         (start - timedelta(days=40), "机审 bot-a 全量接入处置"),
         (start - timedelta(days=9), "点赞数改为异步汇总"),
