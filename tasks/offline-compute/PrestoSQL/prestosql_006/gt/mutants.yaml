@@ -10,3 +10,15 @@
   why: Time on several rotations is paid once.
   find: max(c.hourly_cents['night'])
   replace: sum(DISTINCT c.hourly_cents['night'])
+- name: takes-override-ids-as-unique
+  why: Two ids were each created in two rotations, and name two overrides.
+  find: PARTITION BY rotation_id, override_id
+  replace: PARTITION BY override_id
+- name: reads-every-epoch-as-milliseconds
+  why: A few overrides came in seconds, and would fall in 1970.
+  find: IF(length(t) > 10, 1000, 1)
+  replace: "1000"
+- name: looks-back-only-two-days
+  why: Time on call before the month counts towards the 72 hours.
+  find: month_start - 4 * 96
+  replace: month_start - 2 * 96

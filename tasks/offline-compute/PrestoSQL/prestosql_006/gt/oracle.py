@@ -8,7 +8,7 @@ import pandas as pd
 def quarter(text, zone):
     """Quarter hours since the epoch."""
     if text.isdigit():
-        return int(text) // 900_000
+        return int(text[:10]) // 900  # seconds, with or without milliseconds
     at = datetime.fromisoformat(text)
     return int((at if at.tzinfo else at.replace(tzinfo=ZoneInfo(zone))).timestamp()) // 900
 
@@ -46,14 +46,16 @@ def expected(inputs, params):
         for q, person in on_call(inputs, rotation, quarter(params["month"] + "-01", "UTC") + 33 * 96).items():
             if rotation.hourly_cents and person.lower() in ids:
                 rates[ids[person.lower()], q].append(rotation.hourly_cents)
-    totals = defaultdict(Counter)
-    for (engineer, q), cards in rates.items():
+    totals, unbroken = defaultdict(Counter), Counter()
+    for (engineer, q), cards in sorted(rates.items()):
+        unbroken[engineer, q + 1] = unbroken[engineer, q] + 1
+        factor = 2 if unbroken[engineer, q] >= 72 * 4 else 1
         office = offices[max(m for m in moves[engineer] if m[0] <= q)[1]]
         at = datetime.fromtimestamp(q * 900, ZoneInfo(office.time_zone))
         rest = at.isoweekday() in office.weekend or (office.office, at.date()) in holidays
         working = any(span[:5] <= f"{at:%H:%M}" < span[6:] for span in office.working_hours.split(","))
         if f"{at:%Y-%m}" == params["month"] and (rest or not working):
             kind = "rest" if rest else "night"
-            totals[engineer].update({kind: 15, "pay": max(card[kind] for card in cards)})
+            totals[engineer].update({kind: 15, "pay": factor * max(card[kind] for card in cards)})
     rows = [(e, t["night"], t["rest"], t["pay"] // 4) for e, t in totals.items()]
     return {"ads.oncall_pay": pd.DataFrame(rows, columns=["engineer_id", "night_minutes", "rest_minutes", "pay_cents"])}

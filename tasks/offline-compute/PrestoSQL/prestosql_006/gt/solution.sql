@@ -1,8 +1,8 @@
 INSERT INTO ads.oncall_pay
 WITH revision AS (
-  SELECT *, min(saved_at) OVER (PARTITION BY override_id) AS created_at,
-    max(revision) OVER (PARTITION BY override_id) AS last_revision
+  SELECT *, min(saved_at) OVER history AS created_at, max(revision) OVER history AS last_revision
   FROM ods.oncall_override
+  WINDOW history AS (PARTITION BY rotation_id, override_id)  -- ids repeat between rotations
 ), layer AS (  -- shifts lie under every override
   SELECT rotation_id, person, TIMESTAMP '1970-01-01 00:00:00.000' AS priority,
     ARRAY[CAST(starts_local AS varchar),
@@ -15,7 +15,7 @@ WITH revision AS (
   SELECT l.rotation_id, l.person, l.priority, r.hourly_cents,
     CAST(to_unixtime(TIMESTAMP '${month}-01 00:00:00 UTC') AS bigint) / 900 AS month_start,
     transform(l.span, t -> CAST(CASE
-      WHEN regexp_like(t, '^\d+$') THEN CAST(t AS double) / 1000
+      WHEN regexp_like(t, '^\d+$') THEN CAST(t AS double) / IF(length(t) > 10, 1000, 1)
       WHEN t LIKE '%T%' THEN to_unixtime(from_iso8601_timestamp(t))
       ELSE to_unixtime(with_timezone(CAST(t AS timestamp), r.time_zone)) END AS bigint) / 900) AS span
   FROM layer l JOIN dim.rotation r ON r.rotation_id = l.rotation_id
@@ -23,11 +23,12 @@ WITH revision AS (
 ), on_call AS (
   SELECT q, lower(max_by(person, priority)) AS person, arbitrary(hourly_cents) AS hourly_cents
   FROM timed
-  CROSS JOIN UNNEST(filter(sequence(month_start - 96, month_start + 32 * 96), x -> x >= span[1] AND x < span[2])) AS g (q)
+  CROSS JOIN UNNEST(filter(sequence(month_start - 4 * 96, month_start + 32 * 96), x -> x >= span[1] AND x < span[2])) AS g (q)
   GROUP BY rotation_id, q
 ), placed AS (
   SELECT e.engineer_id, c.q, max_by(a.office, a.from_utc) AS office,
-    max(c.hourly_cents['night']) AS night_rate, max(c.hourly_cents['rest']) AS rest_rate
+    max(c.hourly_cents['night']) AS night_rate, max(c.hourly_cents['rest']) AS rest_rate,
+    IF(lag(c.q, 72 * 4) OVER (PARTITION BY e.engineer_id ORDER BY c.q) = c.q - 72 * 4, 2, 1) AS factor
   FROM on_call c
   JOIN (SELECT engineer_id, lower(n) AS person FROM dim.engineer CROSS JOIN UNNEST(known_as) AS k (n)) e ON e.person = c.person
   JOIN dim.office_assignment a ON a.engineer_id = e.engineer_id AND to_unixtime(a.from_utc) <= c.q * 900
@@ -48,7 +49,7 @@ WITH revision AS (
   FROM clock c LEFT JOIN holiday h ON h.office = c.office AND h.holiday = date(c.wall)
   WHERE date_format(wall, '%Y-%m') = '${month}'
 )
-SELECT engineer_id, 15 * count_if(NOT rest), 15 * count_if(rest), sum(IF(rest, rest_rate, night_rate)) / 4
+SELECT engineer_id, 15 * count_if(NOT rest), 15 * count_if(rest), sum(factor * IF(rest, rest_rate, night_rate)) / 4
 FROM judged
 WHERE rest OR NOT working
 GROUP BY 1;

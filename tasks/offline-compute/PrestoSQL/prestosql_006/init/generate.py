@@ -18,11 +18,20 @@ ROTATIONS = [
     (4, "shadow", "Europe/London", {}),
 ]
 NAMES = ["ada", "bela", "chen", "dara", "emil", "fay", "gita", "hugo", "ines", "jon", "kofi", "lena"]
+STAND_INS = ["mira", "nils", "omar"]  # on call only as planted
+# (rotation, person, from and to in hours of the month, style of the times)
+PLANTED = [
+    (1, "mira", -130, -40, 3), (3, "Mira@corp.example", -40, 44, 2),  # one stretch, begun long before the month
+    (2, "nils", 400, 450, 3), (4, "nils", 450, 460, 1), (3, "nils", 460, 510, 3),  # training bridges nothing
+    (1, "omar", 530, 560, 4), (2, "omar", 100, 124, 4),
+]  # fmt: skip
 
 
 def generate(rng, params):
     first = datetime.fromisoformat(params["month"] + "-01")
-    engineers = [(i, [n, f"{n.title()}@corp.example", f"{n}@oldcorp.example"]) for i, n in enumerate(NAMES, 1)]
+    engineers = [
+        (i, [n, f"{n.title()}@corp.example", f"{n}@oldcorp.example"]) for i, n in enumerate(NAMES + STAND_INS, 1)
+    ]
 
     def someone(index=None):
         name = str(rng.choice(engineers[int(rng.integers(12)) if index is None else index][1]))
@@ -35,13 +44,15 @@ def generate(rng, params):
             return local.strftime("%Y-%m-%d %H:%M")
         if style == 1:
             return str(int(at.timestamp()) * 1000)
+        if style == 4:
+            return str(int(at.timestamp()))
         if style == 2:
             return at.astimezone(ZoneInfo("Asia/Kathmandu")).isoformat()
         return at.strftime("%Y-%m-%dT%H:%M:%SZ")
 
     shifts, overrides = [], []
     for rotation, _, zone, _ in ROTATIONS:
-        for day in range(-4, 37):
+        for day in range(-9, 37):
             if day % 7 != 5:
                 shifts.append((rotation, first + timedelta(days=day, hours=8 + rotation), someone()))
         # Days 12 and 13 hold only what is planted below.
@@ -63,7 +74,16 @@ def generate(rng, params):
                 overrides.append((key, 2, rotation, person, *times, "active", created + timedelta(days=5)))
             elif k % 5 == 2:
                 overrides.append((key, 2, rotation, person, *times, "cancelled", created + timedelta(days=5)))
-    assignments = [(i, OFFICES[i % 6][0], first - timedelta(days=400)) for i in range(1, 13)]
+    for k, (rotation, person, start, end, style) in enumerate(PLANTED):
+        times = (sent(first + timedelta(hours=h), "UTC", style) for h in (start, end))
+        created = first - timedelta(days=10, hours=k)
+        overrides.append((rotation * 1000 + 101 + k, 1, rotation, person, *times, "active", created))
+    # Storage hands out two ids that platform has used too: there, one was edited and one cancelled.
+    for key, day in [(1000, 25), (1074, 27)]:
+        times = (sent(first + timedelta(days=day, hours=h), "UTC", 3) for h in (0, 20))
+        overrides.append((key, 1, 3, "omar", *times, "active", first - timedelta(days=8, hours=day)))
+    overrides.sort(key=lambda o: (o[2], o[-1]))
+    assignments = [(i, OFFICES[i % 6][0], first - timedelta(days=400)) for i, _ in engineers]
     for i, day in [(2, -30), (3, 9), (5, 17), (8, 21), (10, 50)]:
         assignments.append((i, OFFICES[(i + 2) % 6][0], first + timedelta(days=day, hours=12)))
     calendar = []

@@ -7,7 +7,7 @@ CREATE TABLE ods.oncall_shift (
 CREATE TABLE ods.oncall_override (
   override_id bigint,
   revision integer,
-  rotation_id integer,
+  rotation_id integer COMMENT 'an override stays in its rotation',
   person varchar,
   starts varchar COMMENT 'as the client sent it; a time without an offset is on the clock of the rotation',
   ends varchar COMMENT 'likewise',
