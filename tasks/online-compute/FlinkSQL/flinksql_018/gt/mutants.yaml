@@ -1,7 +1,3 @@
-- name: unusable-versions-filtered-first
-  why: With withdrawals left out of the versioned view, a withdrawn network keeps its old place.
-  find: AS rn FROM geo_updates)
-  replace: AS rn FROM geo_updates WHERE network_kind <> 'withdrawn')
 - name: null-devices-hide-a-hop
   why: An inequality with an unidentified device is not true, so the hop is missed.
   find: (device = device0) IS NOT TRUE
@@ -18,3 +14,11 @@
   why: The swapped coordinates of version 4 are taken as they stand.
   find: "RADIANS(IF(g.feed_version = 4, g.longitude, g.latitude)) AS lat, RADIANS(IF(g.feed_version = 4, g.latitude, g.longitude))"
   replace: "RADIANS(g.latitude) AS lat, RADIANS(g.longitude)"
+- name: overtaken-versions-lost
+  why: A deduplicating view ignores an update that arrives after the next one for its network.
+  find: FROM geo_updates
+  replace: FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY network ORDER BY updated_at DESC) AS rn FROM geo_updates) WHERE rn = 1
+- name: redeliveries-hide-a-hop
+  why: A sign-in that came twice is compared with its own copy.
+  find: FROM first_deliveries WHERE
+  replace: FROM sign_ins WHERE

@@ -1,9 +1,11 @@
+CREATE TEMP TABLE once AS SELECT DISTINCT * EXCLUDE (seq) FROM sign_ins;
+
 CREATE TEMP TABLE located AS
 SELECT login_id, lower(email) AS user_id, nullif(device_id, 'unknown') AS device, signed_at, country,
        coalesce(accuracy_km, 100) AS radius,
        [cos(radians(latitude)) * cos(radians(longitude)), cos(radians(latitude)) * sin(radians(longitude)),
         sin(radians(latitude))] AS point
-FROM (SELECT *, array_to_string(string_split(string_split(ip_address, ':')[-1], '.')[1:3], '.') || '.0/24' AS network FROM sign_ins) s
+FROM (SELECT *, array_to_string(string_split(string_split(ip_address, ':')[-1], '.')[1:3], '.') || '.0/24' AS network FROM once) s
 ASOF JOIN (
   FROM geo_updates WHERE feed_version = 3
   UNION ALL BY NAME

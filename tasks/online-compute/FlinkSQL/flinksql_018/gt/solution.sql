@@ -1,8 +1,18 @@
--- Every version stays in the view: leaving out the unusable ones would revive the version before them.
+-- A keyed table keeps every version. A deduplicating view would lose one that arrives after its successor.
+CREATE TEMPORARY TABLE geo_updates (
+  network STRING, feed_version INT, network_kind STRING, country STRING, latitude DOUBLE, longitude DOUBLE,
+  accuracy_km INT, updated_at TIMESTAMP(3),
+  PRIMARY KEY (network) NOT ENFORCED,
+  WATERMARK FOR updated_at AS updated_at - INTERVAL '5' MINUTE
+) WITH ('connector' = 'upsert-kafka', 'topic' = 'geo_updates');
+
 CREATE TEMPORARY VIEW geo AS
-SELECT network, feed_version, network_kind, country, latitude, longitude, accuracy_km, updated_at
-FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY network ORDER BY updated_at DESC) AS rn FROM geo_updates)
-WHERE rn = 1;
+SELECT network, feed_version, network_kind, country, latitude, longitude, accuracy_km, updated_at FROM geo_updates;
+
+CREATE TEMPORARY VIEW first_deliveries AS
+SELECT login_id, email, ip_address, device_id, succeeded, signed_at
+FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY login_id ORDER BY PROCTIME()) AS delivery FROM sign_ins)
+WHERE delivery = 1;
 
 -- Version 4 of the feed has its coordinates the wrong way round, and some addresses are in IPv4-mapped form.
 CREATE TEMPORARY VIEW located AS
@@ -11,7 +21,7 @@ SELECT s.*, g.country, COALESCE(g.accuracy_km, 100) AS radius,
 FROM (
   SELECT login_id, LOWER(email) AS user_id, NULLIF(device_id, 'unknown') AS device, signed_at,
          CAST(signed_at AS TIMESTAMP(3)) AS ts, REGEXP_REPLACE(REPLACE(ip_address, '::ffff:', ''), '[0-9]+$', '0/24') AS network
-  FROM sign_ins WHERE succeeded
+  FROM first_deliveries WHERE succeeded
 ) s
 JOIN geo FOR SYSTEM_TIME AS OF s.signed_at AS g ON g.network = s.network
 WHERE g.network_kind NOT IN ('withdrawn', 'vpn', 'hosting');

@@ -42,17 +42,29 @@ def generate(rng, params):
             address = f"::ffff:{address}"
         logins.append(stamped("signed_at", second, **who, ip_address=address, device_id=device, succeeded=succeeded))
 
+    def update(network, kind, city, second):
+        place = dict(zip(("country", "latitude", "longitude"), CITIES[city], strict=True))
+        place["feed_version"] = 3 if second < 5 * HOUR else 4
+        if place["feed_version"] == 4:  # It gives a point longitude first, and the loader reads by position.
+            place["latitude"], place["longitude"] = place["longitude"], place["latitude"]
+        accuracy = None if network in (1, 4) else int(rng.integers(45, 90))
+        row = {"network": f"10.4.{network}.0/24", "network_kind": kind, **place, "accuracy_km": accuracy}
+        updates.append(stamped("updated_at", second, **row))
+
     homes = {n: [(0, "residential", n), (5 + n, "residential", n)][: 1 + (n != 1)] for n in range(6)}
     unused = {n: [(0, "business", n % 6), (1 + n % 20, "business", n % 6)] for n in range(20, 140)}
     for network, history in (homes | HISTORIES | unused).items():
         for hour, kind, city in history:
-            place = dict(zip(("country", "latitude", "longitude"), CITIES[city], strict=True))
-            place["feed_version"] = 3 if hour < 5 else 4
-            if place["feed_version"] == 4:  # It gives a point longitude first, and the loader reads by position.
-                place["latitude"], place["longitude"] = place["longitude"], place["latitude"]
-            accuracy = None if network in (1, 4) else int(rng.integers(45, 90))
-            row = {"network": f"10.4.{network}.0/24", "network_kind": kind, **place, "accuracy_km": accuracy}
-            updates.append(stamped("updated_at", hour * HOUR, **row))
+            update(network, kind, city, hour * HOUR)
+    # An update is overtaken by the next one for its network, and someone signs in between the two.
+    for k, (kind, city) in enumerate([("vpn", 4), ("residential", 5), ("residential", 0)]):
+        second = (11 + 2 * k) * HOUR + int(rng.integers(0, HOUR))
+        update(17 + k, "residential", 4, 2 * HOUR)
+        update(17 + k, kind, city, second)
+        update(17 + k, "business", city, second + 200)
+        updates[-2]["arrives"], updates[-1]["arrives"] = second + 260, second + 210
+        sign_in(48 + k, 0, f"laptop-{48 + k}", second - 900)
+        sign_in(48 + k, 17 + k, f"phone-{48 + k}", second + int(rng.integers(20, 180)))
     for user in range(48):
         home, own = user % 6, f"laptop-{user}"
         away = (home + 1 + user // 6 % 5) % 6
@@ -66,6 +78,8 @@ def generate(rng, params):
                         sign_in(
                             user, home if k % 2 else away, own if k % 2 else [f"bot-{k}", "unknown"][k // 4], second
                         )
+                        if visit == 3 and k == 2:  # Delivered twice.
+                            logins.append({**logins[-1], "arrives": second + 285})
                 case 1:
                     sign_in(user, 10 + user % 2, f"phone-{user}", second := second + 200)
                     sign_in(user, away, "bot-9", second := second + 400)

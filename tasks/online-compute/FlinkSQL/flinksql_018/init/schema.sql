@@ -1,6 +1,6 @@
 CREATE TABLE sign_ins (
   seq        BIGINT COMMENT 'Arrival order',
-  login_id   INT,
+  login_id   INT COMMENT 'Identifies the sign-in',
   email      STRING,
   ip_address STRING,
   device_id  STRING COMMENT 'Null or "unknown" when the device could not be identified',
@@ -20,7 +20,7 @@ CREATE TABLE geo_updates (
   accuracy_km  INT,
   updated_at   TIMESTAMP(3),
   WATERMARK FOR updated_at AS updated_at - INTERVAL '5' MINUTE
-) COMMENT 'The feed of the geolocation vendor. Each row replaces the one before it for its network';
+) COMMENT 'The feed of the geolocation vendor. A row holds for its network from updated_at until the next update';
 
 CREATE TABLE office_sites (
   site    STRING,
