@@ -23,21 +23,17 @@ def expected(inputs, params):
     before = {member: {name: row[name] for name in TRACKED} for member, row in current.items()}
     after = dict(before)
     events = [event for event in inputs["ods.member_binlog_di"].itertuples() if event.dt == today]
-    servers = list(dict.fromkeys(e.binlog_file.split(".")[0] for e in sorted(events, key=lambda e: e.received_at)))
+    first = {(e.binlog_file, e.binlog_pos): e for e in sorted(events, key=lambda e: e.received_at, reverse=True)}
+    files = list(dict.fromkeys(e.binlog_file for e in sorted(events, key=lambda e: e.received_at)))
     types = inputs["ods.loyalty_column"].set_index(["table_name", "column_name"])["column_type"]
     tiers = dict(enumerate(types["member", "tier"].split("'")[1::2], start=1))
-
-    def written(event):
-        server, number = event.binlog_file.split(".")
-        return servers.index(server), int(number), event.binlog_pos
-
-    for event in sorted(events, key=written):
+    for event in sorted(first.values(), key=lambda e: (files.index(e.binlog_file), e.binlog_pos)):
         if event.op == "D":
             after.pop(event.member_id, None)
         else:
-            row = (after[event.member_id] if event.op == "U" else {}) | json.loads(event.row_image)
+            row = (after.pop(event.member_id) if event.op == "U" else {}) | json.loads(event.row_image)
             row["tier"] = tiers.get(row["tier"], row["tier"])
-            after[event.member_id] = {name: row.get(name) for name in TRACKED}
+            after[row.get("member_id", event.member_id)] = {name: row.get(name) for name in TRACKED}
     for member, row in current.items():
         row["end_date"] = OPEN if after.get(member) == before[member] else yesterday
     for member, row in after.items():

@@ -2,39 +2,52 @@ WITH history AS (
   SELECT *, end_date >= cast(date_sub('${bizdate}', 1) AS STRING) AS was_current
   FROM dwd.member_zip
   WHERE start_date < '${bizdate}'
-), change AS (
-  -- Yesterday's version acts as an insert that comes before the whole log.
-  SELECT member_id, '' AS server_since, 0 AS file_no, 0 AS binlog_pos, 'I' AS op,
-         map('tier', tier, 'city', city, 'referrer', referrer) AS image
-  FROM history WHERE was_current
-  UNION ALL
-  -- File numbers compare only within a server, and the servers wrote one after the other.
-  SELECT member_id, min(received_at) OVER (PARTITION BY substring_index(binlog_file, '.', 1)),
-         cast(substring_index(binlog_file, '.', -1) AS INT), binlog_pos, op,
-         from_json(row_image, 'map<string,string>')
-  FROM ods.member_binlog_di WHERE dt = '${bizdate}'
 ), tier_enum AS (
   SELECT cast(pos + 1 AS STRING) AS ordinal, name
   FROM ods.loyalty_column
   LATERAL VIEW posexplode(regexp_extract_all(column_type, "'([^']+)'", 1)) e AS pos, name
   WHERE table_name = 'member' AND column_name = 'tier'
-), today AS (
-  -- The greatest struct is the last assignment, even when it assigns null.
-  SELECT member_id,
-         max(struct(server_since, file_no, binlog_pos, op)).op <> 'D' AS alive,
-         max(if(image['tier'] IS NOT NULL, struct(server_since, file_no, binlog_pos, nvl(e.name, image['tier']) AS v), NULL)).v AS tier,
-         max(if(op = 'I' OR map_contains_key(image, 'city'),
-                struct(server_since, file_no, binlog_pos, image['city'] AS v), NULL)).v AS city,
-         max(if(op = 'I' OR map_contains_key(image, 'referrer'),
-                struct(server_since, file_no, binlog_pos, image['referrer'] AS v), NULL)).v AS referrer
+), change AS (
+  -- Yesterday's version acts as an insert that comes before the whole log.
+  SELECT '' AS file_since, 0L AS binlog_pos, 'I' AS op, member_id,
+         to_json(struct(tier, city, referrer)) AS row_image
+  FROM history WHERE was_current
+  UNION
+  -- The servers take turns, so names do not order the files. Their first receipts do.
+  SELECT min(received_at) OVER (PARTITION BY binlog_file), binlog_pos, op, member_id, row_image
+  FROM ods.member_binlog_di WHERE dt = '${bizdate}'
+), rekeyed AS (
+  SELECT DISTINCT id
   FROM change
-  LEFT JOIN tier_enum e ON e.ordinal = image['tier']
-  GROUP BY member_id
+  LATERAL VIEW explode(array(member_id, cast(get_json_object(row_image, '$.member_id') AS BIGINT))) ids AS id
+  WHERE get_json_object(row_image, '$.member_id') IS NOT NULL
+), replayed AS (
+  -- Each id is replayed alone, except that those between which rows moved are replayed together.
+  SELECT aggregate(
+           transform(sort_array(collect_list(struct(file_since, binlog_pos, op, member_id, row_image))),
+                     e -> struct(e.op AS op, cast(e.member_id AS STRING) AS id,
+                                 from_json(e.row_image, 'map<string,string>') AS image)),
+           cast(array() AS ARRAY<MAP<STRING,STRING>>),
+           (live, e) -> CASE e.op
+             WHEN 'I' THEN concat(live, array(map_concat(map('member_id', e.id), e.image)))
+             WHEN 'D' THEN filter(live, r -> r['member_id'] <> e.id)
+             ELSE transform(live, r -> if(r['member_id'] = e.id,
+                                          map_concat(map_filter(r, (k, v) -> NOT map_contains_key(e.image, k)), e.image), r))
+           END) AS live
+  FROM change c
+  LEFT JOIN rekeyed k ON k.id = c.member_id
+  GROUP BY if(k.id IS NULL, c.member_id, NULL)
+), today AS (
+  SELECT cast(r['member_id'] AS BIGINT) AS member_id, nvl(e.name, r['tier']) AS tier, r['city'] AS city,
+         r['referrer'] AS referrer
+  FROM (SELECT explode(live) AS r FROM replayed) l
+  LEFT JOIN tier_enum e ON e.ordinal = r['tier']
 ), compared AS (
-  SELECT t.*, h.tier AS old_tier, h.city AS old_city, h.referrer AS old_referrer, h.start_date AS old_start,
-         t.alive AND t.tier <=> h.tier AND t.city <=> h.city AND t.referrer <=> h.referrer AS same
+  SELECT member_id, t.tier, t.city, t.referrer, t.tier IS NOT NULL AS alive,
+         h.tier AS old_tier, h.city AS old_city, h.referrer AS old_referrer, h.start_date AS old_start,
+         t.tier <=> h.tier AND t.city <=> h.city AND t.referrer <=> h.referrer AS same
   FROM today t
-  LEFT JOIN history h ON h.member_id = t.member_id AND h.was_current
+  FULL JOIN (SELECT * FROM history WHERE was_current) h USING (member_id)
 )
 INSERT OVERWRITE TABLE dwd.member_zip
 SELECT member_id, tier, city, referrer, start_date, end_date FROM history WHERE NOT was_current

@@ -40,6 +40,27 @@ def stories(tier, city, rng):
     ]
 
 
+def late_stories(rng):
+    """Events as (step, op, member, image): rows that change their id, and changes after the first server is back."""
+    a, b, c, spare = (9500 + int(n) for n in rng.permutation(400)[:4])
+    return [
+        (0, "U", 5110, {"member_id": a}),
+        (1, "U", a, {"city": "Truro"}),
+        (2, "U", a, {"member_id": b, "points": 5}),
+        (1, "U", 5132, {"city": "Wells"}),
+        (1, "U", 5132, {"member_id": c}),
+        (2, "I", 5132, {"tier": "silver", "points": 0}),
+        (2, "U", 5165, {"member_id": spare}),
+        (2, "U", 5186, {"member_id": 5165}),
+        (2, "U", spare, {"member_id": 5186}),
+        (2, "U", 5220, {"city": "Perth"}),
+        (3, "U", 5220, {"city": "Ripon"}),
+        (2, "D", 5242, None),
+        (3, "I", 5242, {"tier": "gold", "city": "Ripon", "points": 0}),
+        (3, "U", b, {"referrer": "staff"}),
+    ]
+
+
 def generate(rng, params):
     def day(offset):
         return str(date.fromisoformat(params["bizdate"]) + timedelta(days=offset))
@@ -68,24 +89,24 @@ def generate(rng, params):
         if n % 4 == 0:
             versions.append((9000 + n, "basic", joined[0][1]["city"], None, day(0), OPEN))
 
-    # The second server takes over after the first step. It has its own log, and gives an enum by its position.
+    # The second server takes over for two steps. It has its own log, and gives an enum by its position.
     old, new = (f"loyalty-db{n}-bin" for n in rng.permutation(4)[:2] + 1)
-    files = [f"{old}.{rng.integers(1000100, 1000900)}", f"{new}.999999", f"{new}.1000000"]
-    events = []
-    for step in range(3):
-        position = 4
-        for member, story in changes.items():
-            if step < len(story):
-                op, image = story[step]
-                position += int(rng.integers(90, 400))
-                if step and "tier" in (image or {}):
-                    image = image | {"tier": ENUM.index(image["tier"]) + 1}
-                head = (files[step], position, op, member, image and json.dumps(image))
-                events.append((*head, f"{day(0)} {6 + 5 * step:02d}:{len(events) % 60:02d}:00", day(0)))
-                if member % 6 == 0 and step == 0:
-                    events.append((*head, f"{day(0)} 23:40:00", day(0)))
-    for n in range(0, 220, 11):
-        events.append((f"{new}.1000001", 4 + 90 * n, "U", 5000 + n, '{"city": "Ely"}', f"{day(1)} 01:00:00", day(1)))
+    counter = int(rng.integers(1000100, 1000900))
+    files = [f"{old}.{counter}", f"{new}.999999", f"{new}.1000000", f"{old}.{counter + 1}"]
+    written = [(step, op, member, image) for member, story in changes.items() for step, (op, image) in enumerate(story)]
+    events, positions = [], [4] * 4
+    for step, op, member, image in sorted(written + late_stories(rng), key=lambda event: event[0]):
+        positions[step] += int(rng.integers(90, 400))
+        if step in (1, 2) and "tier" in (image or {}):
+            image = image | {"tier": ENUM.index(image["tier"]) + 1}
+        head = (files[step], positions[step], op, member, image and json.dumps(image))
+        events.append((*head, f"{day(0)} {6 + 5 * step:02d}:{len(events) % 60:02d}:00", day(0)))
+        if member % 6 == 0 and step == 0:
+            events.append((*head, f"{day(0)} 23:40:00", day(0)))
+    for n in range(0, 110, 11):
+        events.append(
+            (f"{old}.{counter + 2}", 4 + 90 * n, "U", 5000 + n, '{"city": "Ely"}', f"{day(1)} 01:00:00", day(1))
+        )
     moves = [("basic", "silver", int(rng.integers(5, 30)), day(-1)), ("none", "gold", 2, day(0))]
     return {
         "ods.loyalty_column": pd.DataFrame(DICTIONARY, columns=["table_name", "column_name", "column_type"]),

@@ -2,7 +2,7 @@ CREATE TABLE ods.member_binlog_di (
   binlog_file STRING COMMENT 'The suffix is a counter that a server raises by one at each rotation',
   binlog_pos BIGINT COMMENT 'Offset within the file',
   op STRING COMMENT 'I, U or D',
-  member_id BIGINT,
+  member_id BIGINT COMMENT 'Primary key of the row, as the event found it',
   row_image STRING COMMENT 'JSON object; NULL for a delete',
   received_at STRING COMMENT 'When the collector received the event'
 ) PARTITIONED BY (dt STRING COMMENT 'Day of the commit') STORED AS PARQUET;

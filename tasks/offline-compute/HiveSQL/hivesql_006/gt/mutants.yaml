@@ -1,15 +1,7 @@
-- name: window-restarts-at-each-step
-  why: The two hours run from the view, not from the step before.
-  find: trail.ts + 7200
-  replace: done.ts + 7200
 - name: funnel-stops-at-midnight
   why: Later steps can fall in the next day's partition.
   find: date_add('${bizdate}', 1)
   replace: date_add('${bizdate}', 0)
-- name: current-owner-of-the-device
-  why: An anonymous event belongs to whoever was bound at the time.
-  find: e.event_time >= b.bind_time AND e.event_time < nvl(b.unbind_time, '9999')
-  replace: b.unbind_time IS NULL
 - name: every-client-in-beijing-time
   why: One build of the mini program logs UTC.
   find: "DIV 3600 * 3600"
@@ -18,3 +10,15 @@
   why: Two Android builds report adding to the cart as a favourite, and the reverse.
   find: "client IN ('android/8.2.0', 'android/8.2.1')"
   replace: "false"
+- name: displaced-binding-lives-on
+  why: A new binding ends the old one, although nobody unbound it.
+  find: "lead(bind_time, 1, '9999') OVER (PARTITION BY device_id ORDER BY bind_time)"
+  replace: "'9999'"
+- name: any-order-paid
+  why: The payment must be for the order of the step before.
+  find: "p.order_id = o.order_id"
+  replace: "p.sku_id = o.sku_id"
+- name: payment-without-items-lost
+  why: Some payments name only their order.
+  find: "max(e.props['sku_ids']) OVER (PARTITION BY e.props['order_id'])"
+  replace: "e.props['sku_ids']"

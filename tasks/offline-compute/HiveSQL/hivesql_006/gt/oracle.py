@@ -24,23 +24,35 @@ def expected(inputs, params):
     binds = defaultdict(list)
     for bind in inputs["dim.device_bind"].fillna({"unbind_time": "9999"}).itertuples():
         binds[bind.device_id].append(bind)
+    events = list(as_happened(inputs["dwd.mall_event_di"]).itertuples())
+    items = {e.props["order_id"]: e.props["sku_ids"] for e in events if steps.get(e.event_code) == 3}
     trails = defaultdict(list)
-    for event in as_happened(inputs["dwd.mall_event_di"]).itertuples():
+    for event in events:
         users = [event.user_id]
         if pd.isna(event.user_id):
-            users = [b.user_id for b in binds[event.device_id] if b.bind_time <= event.event_time < b.unbind_time]
+            begun = sorted(
+                (b for b in binds[event.device_id] if b.bind_time <= event.event_time), key=lambda b: b.bind_time
+            )
+            users = [b.user_id for b in begun[-1:] if event.event_time < b.unbind_time]
         if users and steps.get(event.event_code):
-            for sku in (event.props.get("sku_id") or event.props["sku_ids"]).split(","):
+            order = event.props.get("order_id")
+            for sku in (items[order] if order else event.props["sku_id"]).split(","):
                 when, channel = datetime.fromisoformat(event.event_time), event.props.get("channel") or "自然流量"
-                trails[int(users[0]), int(sku)].append((when, steps[event.event_code], channel))
+                trails[int(users[0]), int(sku)].append((when, steps[event.event_code], channel, order))
     attempts = defaultdict(list)
     for (user, sku), trail in trails.items():
-        for start, first, channel in trail:
+        for start, first, channel, _ in trail:
             if first == 1 and str(start.date()) == params["bizdate"]:
-                depth, last = 1, start
-                for when, step, _ in sorted(trail):
-                    if step == depth + 1 and last < when <= start + timedelta(hours=2):
-                        depth, last = step, when
+                depth, ends = 0, [(start, None)]
+                while ends:
+                    depth += 1
+                    ends = [
+                        (when, order)
+                        for when, step, _, order in trail
+                        if step == depth + 1
+                        and when <= start + timedelta(hours=2)
+                        and any(last < when and placed in (None, order) for last, placed in ends)
+                    ]
                 attempts[user].append((user, sku, str(start), channel, depth))
     best = pd.DataFrame(
         [min(tried, key=lambda a: (-a[4], a[2], a[1])) for tried in attempts.values()],

@@ -39,6 +39,12 @@ JOURNEYS = [
     [(V, 0), (V, 10), (C, 15), (ORDER, 25), (P, 125)],
     [(V, 0), (C, 10), (ORDER, 50), (P, 70)],
 ]
+# Journeys with several orders, as (step, minutes, order). The last is paid at the cashier, which knows no items.
+REORDERS = [
+    [(V, 0, 0), (C, 2, 0), (ORDER, 5, 1), (ORDER, 9, 2), (P, 12, 2)],
+    [(ORDER, 0, 1), (V, 3, 0), (C, 6, 0), (ORDER, 9, 2), (P, 12, 1)],
+    [(V, 0, 0), (C, 2, 0), (ORDER, 5, 1), (P, 8, 1)],
+]
 
 
 def generate(rng, params):
@@ -65,14 +71,32 @@ def generate(rng, params):
         skus = [int(sku) for sku in rng.choice([98, 99, 101, 205, 980, 1010, 2051], 3, replace=False)]
         journeys = [JOURNEYS[n % 11]] + ([JOURNEYS[int(rng.integers(10))]] if n % 5 == 0 else [])
         for sku, journey in zip(skus, journeys, strict=False):
+            placed = 0
             for code, offset in journey:
                 props = {"sku_id": str(sku)}
                 if code in (ORDER, P):
-                    props = {"sku_ids": f"{skus[2]},{sku}" if n % 3 else str(sku)}
+                    placed += code == ORDER
+                    props = {
+                        "sku_ids": f"{skus[2]},{sku}" if n % 3 else str(sku),
+                        "order_id": f"{user}{sku:04d}{placed}",
+                    }
                 elif code in (V, L) and n % 13:
                     props["channel"] = str(rng.choice(["搜索", "推荐", "直播", ""], p=[0.45, 0.3, 0.2, 0.05]))
                 anonymous = n % 4 == 0 and code in (V, L, C)
                 emit(None if anonymous else user, device, code, start + timedelta(minutes=offset), props)
+    for n in range(264, 273):
+        user, start = 70000 + n, day + timedelta(minutes=int(rng.integers(60, 1150)))
+        for code, offset, order in REORDERS[n % 3]:
+            props = {"sku_id": "205", "channel": "搜索"} if code == V else {"sku_id": "205"}
+            if order:
+                props = {"order_id": f"{user}0205{order}"} | ({} if code == P and n % 3 == 2 else {"sku_ids": "205"})
+            emit(user, f"d{n:04d}", code, start + timedelta(minutes=offset), props)
+    for n in range(273, 277):  # The owner never unbinds. A guest binds the device, and half of them unbind it again.
+        device, start = f"d{n:04d}", day + timedelta(minutes=int(rng.integers(60, 1150)))
+        left = str(start + timedelta(minutes=20)) if n % 2 else None
+        binds += [(device, 90000 + n, str(day - timedelta(days=40)), None), (device, 70000 + n, str(start), left)]
+        for code, offset in [(V, 5), (C, 30), (V, 40)]:
+            emit(None, device, code, start + timedelta(minutes=offset), {"sku_id": "980"})
     for n in range(12):  # A channel that never converts; half of its views fall on the next day.
         emit(60000 + n, f"s{n}", V, day + timedelta(hours=13 + 2 * n), {"sku_id": "101", "channel": "短信"})
     return {

@@ -23,7 +23,7 @@ CREATE TABLE dim.device_bind (
   device_id STRING,
   user_id BIGINT,
   bind_time STRING COMMENT '含',
-  unbind_time STRING COMMENT '不含；仍在绑定为 NULL'
+  unbind_time STRING COMMENT '用户主动解绑的时间，不含；没有则为 NULL'
 ) STORED AS PARQUET;
 
 CREATE TABLE dws.user_funnel_best (
