@@ -23,7 +23,7 @@ from pytest_dataclaw.agents.credentials import (
     request_retries,
     secrets_in,
 )
-from pytest_dataclaw.agents.faults import ModelError, fault_of, silence
+from pytest_dataclaw.agents.faults import ModelError, fault_of, silence, stall
 from pytest_dataclaw.agents.network import check_network, checked_url
 from pytest_dataclaw.agents.proxy import Network
 from pytest_dataclaw.agents.transcript import Transcript, Turn, read_object, read_usage, text_of
@@ -94,17 +94,18 @@ class Api(Agent):
     def work(self, job: Job) -> Outcome:
         transcript = Transcript()
         log: list[object] = []
+        waited = 0.0
         with Network(job.sandbox, self.settings) as network, Chat(self.settings, self.endpoint) as chat:
             tools = _Tools(job, {**job.env, **network.env}, time.monotonic() + job.timeout)
             try:
                 ending = self._converse(chat, tools, transcript, log)
             except TimeoutError:
-                ending = "timeout"
+                ending, waited = "timeout", chat.waited_in_vain
         answered = bool(transcript.turns)
         if transcript.error:
             fault = fault_of(transcript.error, answered=answered)
         else:
-            fault = None if answered else silence(job.timeout)
+            fault = stall(waited, job.timeout) if answered else silence(job.timeout)
         lines = "".join(f"{json.dumps(entry, ensure_ascii=False)}\n" for entry in log).encode(errors="replace")
         return Outcome(ending, transcript.usage, transcript.steps(), lines, VERSION, fault, network.refused)
 

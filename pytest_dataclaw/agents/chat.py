@@ -14,12 +14,15 @@ from pytest_dataclaw.settings import Settings
 
 SILENT_SECONDS = 600
 """A connection that carries nothing for this long counts as lost."""
+BROKEN_OFF = ("error", "insufficient_system_resource")
 
 
 class Chat:
     def __init__(self, settings: Settings, endpoint: Endpoint) -> None:
         import openai
 
+        self.waited_in_vain = 0.0
+        """The seconds given to a request that was not answered in them."""
         url, environ = endpoint.url, settings.environ
         http = openai.DefaultHttpxClient(
             proxy=outer_proxy(environ, url.partition(":")[0].lower(), Address.of(url)),
@@ -58,7 +61,11 @@ class Chat:
                 answer.set_exception(error)
 
         threading.Thread(target=send, daemon=True).start()
-        return answer.result(seconds)
+        try:
+            return answer.result(seconds)
+        except TimeoutError:
+            self.waited_in_vain = seconds
+            raise
 
     def _send(self, body: Mapping[str, Any]) -> dict[str, Any] | ModelError:
         import openai
@@ -76,7 +83,9 @@ class Chat:
         choice = choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else {}
         # A gateway that has already sent 200 can only report a failure in the body.
         failure = answer.get("error") or choice.get("error")
-        if failure or choice.get("finish_reason") == "error" or not isinstance(choice.get("message"), dict):
+        if choice.get("finish_reason") == "content_filter":
+            return ModelError(200, f"no answer in: {text}")
+        if failure or choice.get("finish_reason") in BROKEN_OFF or not isinstance(choice.get("message"), dict):
             code = str(failure.get("code")) if isinstance(failure, dict) else ""
             return ModelError(int(code) if len(code) == 3 and code.isdecimal() else None, f"no answer in: {text}")
         return answer

@@ -67,3 +67,14 @@ def fault_of(error: ModelError, *, answered: bool) -> Fault | None:
 def silence(seconds: float) -> Fault:
     """A time limit that passed without one answer says nothing about the agent."""
     return Fault(f"the model did not answer once in {seconds:g} s. Check the server, or raise --dce-timeout.")
+
+
+def stall(waited: float, limit: float) -> Fault | None:
+    """The time limit came while the agent `waited` for an answer. None if the model may only be slow.
+
+    A wait of over half the limit is longer than all earlier ones together, which no model of steady pace gives.
+    """
+    if waited <= limit / 2:
+        return None
+    cause = f"the model stopped answering for the last {waited:.0f} s of {limit:g} s"
+    return Fault(f"{cause}. Check the server, or raise --dce-timeout. {_LATER}", retry=True)

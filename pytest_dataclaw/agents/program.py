@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from pytest_dataclaw.agents.base import Agent, Fault, Job, Outcome
 from pytest_dataclaw.agents.credentials import Endpoint, Provider, find_endpoint, request_retries, secrets_in
-from pytest_dataclaw.agents.faults import ModelError, fault_of, silence
+from pytest_dataclaw.agents.faults import ModelError, fault_of, silence, stall
 from pytest_dataclaw.agents.installs import Install, Wheel, find_installs
 from pytest_dataclaw.agents.network import check_network
 from pytest_dataclaw.agents.proxy import Network
@@ -76,6 +76,7 @@ class Program(Agent):
             if self.settings.max_turns:
                 self.limit_turns(job, network, self.settings.max_turns)
             argv = [*self._install.argv(job.sandbox), *launch.arguments]
+            network.traffic.watch(job.timeout)
             finished = job.sandbox.run(argv, stdin=job.prompt.encode(), env=env, timeout=job.timeout)
         job.sandbox.stop_processes()
         transcript = self.read(job, events_in(finished.stdout))
@@ -83,17 +84,21 @@ class Program(Agent):
             transcript.error = ModelError(None, network.model_error)
 
         ending = transcript.ending or ("timeout" if finished.timed_out else "crashed")
-        fault = self._fault(transcript, finished, job, network.model_error)
+        fault = self._fault(transcript, finished, job, network)
         log = finished.stdout + finished.stderr
         return Outcome(ending, transcript.usage, transcript.steps(), log, self._version, fault, network.refused)
 
-    def _fault(self, transcript: Transcript, finished: Finished, job: Job, unreachable: str | None) -> Fault | None:
-        answered = bool(transcript.turns)
+    def _fault(self, transcript: Transcript, finished: Finished, job: Job, network: Network) -> Fault | None:
+        answered, unreachable = bool(transcript.turns), network.model_error
         for error in filter(None, [transcript.error, *transcript.side_errors]):
             if fault := fault_of(error, answered=answered):
                 return fault
         if unreachable and transcript.ending is None:
             return fault_of(ModelError(None, unreachable), answered=answered)
+        if finished.timed_out and transcript.ending is None and transcript.awaits_model:
+            # A claw call returns at the time limit at the latest, and its time is the agent's.
+            outside_claw = job.timeout - sum(call.seconds for call in job.toolbox.calls)
+            return stall(min(network.traffic.last_silence, outside_claw), job.timeout)
         if answered:
             return None
         if finished.timed_out:

@@ -8,11 +8,12 @@ from __future__ import annotations
 import base64
 import socket
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from urllib.parse import SplitResult, unquote, urlsplit
-from weakref import WeakSet
 
 from pytest_dataclaw.agents.network import Address, allowed_addresses, certificate_file, outer_proxy
+from pytest_dataclaw.agents.traffic import Traffic
 from pytest_dataclaw.sandbox import Sandbox
 from pytest_dataclaw.settings import Settings
 
@@ -29,10 +30,9 @@ class Network:
         self.model_url = model_url
         self.model_error: str | None = None
         """Why the latest connection to the model could not be made."""
+        self.traffic = Traffic()
         self._environ = settings.environ
         self._refused: dict[str, None] = {}
-        self._to_model: WeakSet[socket.socket] = WeakSet()
-        self._cut_off = False
         self._model = Address.of(model_url) if model_url else None
         allowed = allowed_addresses(settings)
         self._routes = {address: address for address in allowed}
@@ -63,18 +63,14 @@ class Network:
         self.cut_off_model()
 
     def cut_off_model(self) -> None:
-        """Hang up for good, so that no model goes on writing for an agent that is past its limit."""
-        self._cut_off = True
-        for connection in list(self._to_model):
-            with suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)
+        self.traffic.cut_off()
 
     def _bring_inside(self, sandbox: Sandbox, url: SplitResult, model: Address) -> str:
         """Many clients skip the proxy for loopback, so a server on the host's loopback gets a port inside too."""
 
         def forward(client: socket.socket) -> None:
             with client, suppress(OSError), self._dial(model, model) as server:
-                _relay(client, server)
+                self._relay(client, server, model)
 
         inside = Address("localhost" if model.host == "localhost" else "127.0.0.1", sandbox.listen(forward))
         self._routes[inside] = model
@@ -107,7 +103,7 @@ class Network:
                 if not status.startswith("2"):
                     return self._unreachable(address, f"this machine's HTTPS_PROXY answered {status}", client)
             client.sendall(_head("HTTP/1.1 200 Connection established"))
-            return _relay(client, server)
+            return self._relay(client, server, address)
 
     def _pass_on(
         self, client: socket.socket, address: Address, method: str, url: SplitResult, version: str, lines: list[str]
@@ -123,14 +119,15 @@ class Network:
         with self._dial(address, Address.of(proxy) if proxy else address, client) as server:
             if not proxy:
                 server.sendall(_head(f"{method} {path} {version}", *kept))
-                return _relay(client, server)
+                return self._relay(client, server, address)
             # An outer proxy would take a second request to any host, so it gets this one's body and no more.
             kept = [line for line in kept if not line.lower().startswith("content-length")]
             request = f"{method} http://{address}{path} {version}"
             server.sendall(_head(request, *kept, f"Content-Length: {length}", *_login(proxy)))
-            return _relay(client, server, upload_bytes=int(length))
+            return self._relay(client, server, address, upload_bytes=int(length))
 
-    def _dial(self, address: Address, hop: Address, client: socket.socket | None = None) -> socket.socket:
+    @contextmanager
+    def _dial(self, address: Address, hop: Address, client: socket.socket | None = None) -> Iterator[socket.socket]:
         try:
             server = socket.create_connection((hop.host, hop.port), CONNECT_SECONDS)
         except OSError as error:
@@ -139,11 +136,17 @@ class Network:
         server.settimeout(None)
         if address == self._model:
             self.model_error = None
-            self._to_model.add(server)
-            if self._cut_off:
-                server.close()
-                raise ConnectionAbortedError
-        return server
+        with server, self.traffic.carrying(server) if address == self._model else nullcontext():
+            yield server
+
+    def _relay(
+        self, client: socket.socket, server: socket.socket, to: Address, upload_bytes: int | None = None
+    ) -> None:
+        note = self.traffic.note_bytes if to == self._model else lambda: None
+        threading.Thread(target=_copy, args=(client, server, note, upload_bytes), daemon=True).start()
+        _copy(server, client, note)
+        with suppress(OSError):
+            client.shutdown(socket.SHUT_RD)
 
     def _unreachable(self, address: Address, cause: str, client: socket.socket | None) -> None:
         if address == self._model:
@@ -152,16 +155,10 @@ class Network:
             _answer(client, "502 Bad Gateway", f"Cannot reach {address}.")
 
 
-def _relay(client: socket.socket, server: socket.socket, upload_bytes: int | None = None) -> None:
-    threading.Thread(target=_copy, args=(client, server, upload_bytes), daemon=True).start()
-    _copy(server, client)
-    with suppress(OSError):
-        client.shutdown(socket.SHUT_RD)
-
-
-def _copy(source: socket.socket, sink: socket.socket, limit: int | None = None) -> None:
+def _copy(source: socket.socket, sink: socket.socket, note: Callable[[], None], limit: int | None = None) -> None:
     with suppress(OSError):
         while limit != 0 and (data := source.recv(min(limit or 65536, 65536))):
+            note()
             sink.sendall(data)
             limit = limit and limit - len(data)
     if limit != 0:

@@ -53,6 +53,12 @@ class Transcript:
     def usage(self) -> Usage:
         return self.total or sum((turn.usage for turn in self.turns), Usage())
 
+    @property
+    def awaits_model(self) -> bool:
+        """The latest answer called tools and every tool has returned, so only the model can be holding it up."""
+        returned = all(turn.calls.keys() <= turn.results.keys() for turn in self.turns)
+        return returned and bool(self.turns and self.turns[-1].calls)
+
     def steps(self) -> list[dict[str, Any]]:
         return [turn.step() for turn in self.turns]
 

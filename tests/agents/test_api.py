@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pytest_dataclaw.toolbox import Param, Reply, Tool
+from tests import model_server
 from tests.agents.rig import KEY, results, work
 from tests.model_server import Fail, ModelServer, Shell, Use
 
@@ -85,3 +86,13 @@ def test_no_failure_of_the_first_request_is_scored(failure, retry, stop_run):
     with ModelServer([failure]) as model:
         fault = work("api", model.url).fault
     assert (fault.retry, fault.stop_run) == (retry, stop_run)
+
+
+@pytest.mark.parametrize(("finish", "retry"), [("content_filter", False), ("insufficient_system_resource", True)])
+def test_an_answer_that_the_provider_cut_short_is_not_scored(finish, retry, monkeypatch):
+    choice = {"message": {"role": "assistant", "content": "I will"}, "finish_reason": finish}
+    monkeypatch.setattr(model_server, "_whole_chat", lambda *_: {"choices": [choice]})
+    with ModelServer([]) as model:
+        fault = work("api", model.url).fault
+    assert (fault.retry, fault.stop_run) == (retry, False)
+    assert finish in fault.reason
