@@ -131,14 +131,19 @@ class Column:
         if not self.inexact:
             return "(" + " AND ".join(f"e.{part} IS NOT DISTINCT FROM a.{part}" for part in self.parts) + ")"
         one, other, size = f"e.{self.v}", f"a.{self.v}", f"greatest(abs(e.{self.v}), abs(a.{self.v}))"
-        apart = (
-            f"abs(try_cast(e.{self.w} AS DECIMAL(37, 0))::HUGEINT - try_cast(a.{self.w} AS DECIMAL(37, 0))::HUGEINT)"
-        )
+
+        def near(value: str) -> str:
+            one, other = (f"try_cast({whole} AS DECIMAL(37, 0))::HUGEINT" for whole in (f"e.{self.w}", value))
+            return f"abs({one} - {other}) <= {self.tolerance!r}::DOUBLE"
+
+        # A float stands for the whole number that it holds, or for the one that it prints as.
+        keeps_digits = near(f"printf('%.0f', {other})") + " OR " + near(f"{other}::VARCHAR")
         return f"""CASE
             WHEN {one} IS NULL OR {other} IS NULL
                 THEN {one} IS NULL AND {other} IS NULL AND e.{self.t} IS NOT DISTINCT FROM a.{self.t}
             WHEN e.{self.w} IS NOT NULL AND a.{self.w} IS NOT NULL
-                THEN e.{self.w} = a.{self.w} OR coalesce({apart} <= {self.tolerance!r}::DOUBLE, false)
+                THEN e.{self.w} = a.{self.w} OR coalesce({near(f"a.{self.w}")}, false)
+            WHEN length(e.{self.w}) <= 37 AND {other} = floor({other}) THEN coalesce({keeps_digits}, false)
             WHEN {one} = floor({one}) AND {other} = floor({other}) AND {size} <= {2**53}
                 THEN abs({one} - {other}) <= {self.tolerance!r}::DOUBLE
             ELSE abs({one} - {other}) <= {self.slack(one, other)} END"""
@@ -158,13 +163,14 @@ class Column:
                 # Through text, since a decimal's or a float's nearest double is the one that its digits name.
                 return f"{raw}::INTEGER" if own == "boolean" else raw if side.kind == "DOUBLE" else text
             case "time" if own:
-                return spelling.moment(text, side.order) if spelled else f"{raw}::TIMESTAMP"
+                return spelling.moment(text, side.order) if spelled else f"try_cast({raw} AS TIMESTAMP)"
             case "duration" if own:
-                return f"epoch_us(try_cast({text} AS INTERVAL))" if spelled else f"epoch_us({raw})"
+                return f"try(epoch_us({text}::INTERVAL))" if spelled else f"try(epoch_us({raw}))"
             case "boolean" if own:
                 return spelling.truth(text) if spelled else raw
             case "nested" if own:
-                return self._leaves(spelling.json_text(text) if spelled else f"to_json({raw})", text)
+                as_json = spelling.json_text(text) if spelled or side.kind == "JSON" else f"to_json({raw})"
+                return self._leaves(as_json, text)
             case "caseless":
                 return rf"nullif(lower(trim(regexp_replace({text}, '\s+', ' ', 'g'))), '')"
             case "text" if side.written:

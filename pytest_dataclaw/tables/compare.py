@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pytest_dataclaw.tables.columns import family_of
 from pytest_dataclaw.tables.comparison import Comparison, Rules, Tally
 from pytest_dataclaw.tables.database import Session, first_row, session
 from pytest_dataclaw.tables.files import compare_files
+from pytest_dataclaw.tables.frames import holds_json
 from pytest_dataclaw.tables.matching import Matching, line_up
 from pytest_dataclaw.tables.source import Source
 from pytest_dataclaw.tables.survey import Hints, Side, schema_score, survey
@@ -26,7 +28,7 @@ def compare(
     rules = rules or Rules()
     with session() as db:
         wanted = _side(db, "expected", expected)
-        now = _match(db, wanted, _side(db, "actual", actual), rules, "flaws")
+        now = _match(db, wanted, _side(db, "actual", actual), rules, "flaws", known_equal=_identical(expected, actual))
         differences, wrong_values = now.differences(), now.wrong_values()
         before = [
             _match(db, wanted, _side(db, f"before{index}", table), rules, f"flaws{index}")
@@ -66,11 +68,22 @@ def same_rows(one: pa.Table, other: pa.Table) -> bool:
     """Whether both hold the same rows in any order, with no allowance for noise."""
     if one.shape != other.shape:
         return False
-    if one.equals(other):
+    if one.equals(other) or _identical(one, other):
         return True
     with session() as db:
         found = _match(db, _side(db, "one", one), _side(db, "other", other), Rules(), "flaws", noise=False)
     return found.plan.complete and not found.missing
+
+
+def _identical(one: pa.Table, other: pa.Table) -> bool:
+    """A quick proof of equality: the same columns, types and rows. False proves nothing."""
+    if one.shape != other.shape or one.schema != other.schema or len(set(one.column_names)) < one.num_columns:
+        return False
+    order = [(pc.field(name), "ascending") for name in one.column_names]
+    try:
+        return bool(one.sort_by(order).equals(other.sort_by(order)))
+    except pa.ArrowException:  # Lists and maps have no order.
+        return False
 
 
 def _side(db: Session, name: str, table: pa.Table) -> Side:
@@ -81,6 +94,8 @@ def _side(db: Session, name: str, table: pa.Table) -> Side:
             column, overrides[place] = pa.nulls(len(column), pa.string()), None
         elif pa.types.is_decimal256(column.type):  # DuckDB has no such type
             column, overrides[place] = column.cast(pa.string()), "DECIMAL"
+        elif holds_json(table.field(place)):
+            overrides[place] = "JSON"
         columns[f"c{place}"] = column
     db.register(name, pa.table(columns or {"nothing": pa.nulls(len(table))}))
     types = tuple(overrides.get(place, str(kind)) for place, kind in enumerate(db.table(name).types[: len(columns)]))
@@ -88,11 +103,14 @@ def _side(db: Session, name: str, table: pa.Table) -> Side:
     return Side(source, f"SELECT row_number() OVER () - 1 AS id, * FROM {name}")
 
 
-def _match(db: Session, expected: Side, actual: Side, rules: Rules, flaws: str, noise: bool = True) -> Matching:
+def _match(
+    db: Session, expected: Side, actual: Side, rules: Rules, flaws: str, noise: bool = True, known_equal: bool = False
+) -> Matching:
     plan = line_up(expected.source, actual.source, rules)
     plan = replace(plan, columns=survey(db, (expected, actual), plan.columns, Hints()))
     matching = Matching(db, plan, (expected, actual), flaws)
-    matching.run(noise=noise)
+    if not known_equal:
+        matching.run(noise=noise)
     return matching
 
 

@@ -27,7 +27,11 @@ def session() -> Iterator[Session]:
     """A connection whose temporary tables are its own, and end with it."""
     with _database().cursor() as cursor:
         cursor.execute("SET enable_progress_bar = false")  # under `python -c` it is on, and writes to stdout
-        yield cursor
+        try:
+            yield cursor
+        except (duckdb.InternalException, duckdb.FatalException):
+            _database.cache_clear()  # It refuses all work from now on, which must not cost the next trial.
+            raise
 
 
 def first_row(db: Session, sql: str) -> tuple[Any, ...]:

@@ -12,14 +12,24 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ARROW_ERRORS = (pa.ArrowException, TypeError, ValueError, OverflowError)
+_HOLDS_JSON = {b"holds": b"json"}
 
 
 def from_frame(frame: pd.DataFrame) -> pa.Table:
     """NaN and NaT become null. Dicts become JSON text, which `conform` turns into a map or a struct; lists stay."""
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(drop=all(name in frame.columns for name in frame.index.names))
-    columns = [_from_series(series) for _, series in frame.items()]
-    return pa.Table.from_arrays(columns, names=[str(name) for name in frame.columns])
+    columns, fields = [], []
+    for name, series in frame.items():
+        columns.append(column := _from_series(series))
+        nested = is_text(column.type) and all(isinstance(value, Mapping | list | tuple) for value in series.dropna())
+        fields.append(pa.field(str(name), column.type, metadata=_HOLDS_JSON if nested else None))
+    return pa.Table.from_arrays(columns, schema=pa.schema(fields))
+
+
+def holds_json(field: pa.Field) -> bool:
+    """Whether `from_frame` wrote this column's text, whose spacing and order of keys therefore mean nothing."""
+    return bool(field.metadata == _HOLDS_JSON)
 
 
 def is_text(kind: pa.DataType) -> bool:

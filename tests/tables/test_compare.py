@@ -1,12 +1,16 @@
 import subprocess
 import sys
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
+import duckdb
+import pandas as pd
 import pyarrow as pa
 import pytest
 
 from pytest_dataclaw.tables.compare import Rules, compare, same_rows
+from pytest_dataclaw.tables.frames import from_frame
 from pytest_dataclaw.tables.text import TableError
 
 MAP = pa.map_(pa.string(), pa.int64())
@@ -80,6 +84,8 @@ def test_the_same_value_in_another_type_is_equal(one, other):
         ([date(2024, 3, 9)], [datetime(2024, 3, 9, 0, 0, 1)]),
         ([date(2024, 3, 9)], [20240309]),
         ([date(2024, 3, 4)], ["03/04/2024"]),
+        ([date(2024, 3, 9)], pa.array([1_709_942_400], pa.date32())),
+        ([time(1, 2, 3)], ["100000000 years"]),
         ([[1, 2]], [[2, 1]]),
         ([[1]], ['["1"]']),
         ([[1], []], [[1], None]),
@@ -91,6 +97,34 @@ def test_the_same_value_in_another_type_is_equal(one, other):
 def test_another_value_is_not_equal(one, other):
     assert not compare(pa.table({"x": one}), pa.table({"x": other})).equal
     assert not compare(pa.table({"x": other}), pa.table({"x": one})).equal
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "equal"),
+    [
+        (1234567890123456789, 1234567890123456789.0, False),
+        (2**53 + 1, 2.0**53, False),
+        (1234567890123456789, "1.234567890E+18", False),
+        (2**62, 2.0**62, True),
+        (Decimal(10**23), 1e23, True),
+        (1234567890123456789.0, 1234567890123456789, True),
+    ],
+)
+def test_a_long_whole_number_must_not_lose_digits_in_a_float(expected, actual, equal):
+    assert compare(pa.table({"x": [expected]}), pa.table({"x": [actual]})).equal is equal
+
+
+def test_the_dicts_of_a_frame_compare_by_value():
+    def frame(*values):
+        return from_frame(pd.DataFrame({"x": values}))
+
+    expected = frame({"a": 1, "b": 0.3}, None)
+    assert compare(expected, frame(None, {"b": 0.1 + 0.2, "a": 1})).equal
+    assert compare(expected, pa.table({"x": ['{"b":0.3,"a":1}', None]})).equal
+    assert compare(frame([{"a": 1, "b": 2}]), frame([{"b": 2, "a": 1}])).equal
+    assert not compare(expected, frame({"a": 0.3, "b": 1}, None)).equal
+    assert not compare(expected, pa.table({"x": ['{"a":1,"b":0.3}', "junk"]})).equal
+    assert not compare(frame('{"a": 1}', 2), frame('{"a":1}', 2)).equal
 
 
 @pytest.mark.parametrize(("value", "equal"), [(1.005, True), (0.995, True), (1.0051, False)])
@@ -174,6 +208,12 @@ def test_an_explanation_is_bounded_and_escaped():
     assert len(text) < 1500
     assert "\x1b" not in text
     assert r"x\x1b[31m', got ..." in text
+
+
+def test_a_value_that_breaks_duckdb_does_not_cost_the_next_comparison():
+    with suppress(duckdb.Error):
+        compare(pa.table({"x": [1.5]}), pa.table({"x": pa.array([2**62], pa.timestamp("s"))}))
+    assert compare(SALES, SALES).equal
 
 
 def test_same_rows_allows_any_order_and_no_noise():
