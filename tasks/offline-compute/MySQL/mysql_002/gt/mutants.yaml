@@ -1,11 +1,3 @@
-- name: midnight-cut
-  why: Every channel is taken to cut its day at midnight.
-  find: utc_offset_hours - cut_hour
-  replace: utc_offset_hours
-- name: null-hides-one-sided
-  why: An inequality with NULL drops the one-sided records.
-  find: NOT (a <=> b)
-  replace: a <> b
 - name: escalated-rows-changed
   why: A break that people already handle is filled in.
   find: r.status = 'OPEN' AND
@@ -14,7 +6,19 @@
   why: The new gateway's Beijing time is read as UTC.
   find: IF(gateway = 'gw2', 8, 0)
   replace: '0'
-- name: subsidy-left-out
-  why: What the buyer paid is taken for the whole amount.
-  find: l.memo LIKE '渠道立减%'
-  replace: 'FALSE'
+- name: one-subsidy-only
+  why: What a bank paid on top of the channel's subsidy is left out.
+  find: '''%立减%'''
+  replace: '''渠道立减%'''
+- name: equal-parts-collapse
+  why: Two refunds of one amount are taken for a repeated line.
+  find: f.channel, l.memo,
+  replace: f.channel,
+- name: matched-record-clears
+  why: A record that agrees today also clears an older break.
+  find: ' AND (p.a IS NULL OR p.b IS NULL)'
+  replace: ''
+- name: idle-channel-lost
+  why: A channel without trades has no daily row.
+  find: pay_channel LEFT JOIN pair
+  replace: pay_channel JOIN pair

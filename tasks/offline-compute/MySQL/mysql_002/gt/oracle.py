@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -8,8 +9,7 @@ KINDS = dict.fromkeys(["支付", "消费", "charge"], "PAY") | dict.fromkeys(["�
 
 
 def subsidy(memo):
-    found = re.fullmatch("渠道立减(.+)元", str(memo))
-    return int(Decimal(found[1]) * 100) if found else 0
+    return sum(int(Decimal(yuan) * 100) for yuan in re.findall("立减(.+?)元", str(memo)))
 
 
 def expected(inputs, params):
@@ -23,20 +23,17 @@ def expected(inputs, params):
     txns.loc[txns.finished_at - txns.created_at > timedelta(hours=1), "finished_at"] -= timedelta(hours=8)
     for c in inputs["pay_channel"].itertuples():
         shift = timedelta(hours=c.utc_offset_hours - c.cut_hour)
-        ours = {
-            (c.channel, t.trade_no, t.biz_type): t.amount_fen
-            for t in txns.itertuples()
-            if t.channel == c.channel and t.status in moved and (t.finished_at + shift).date() == day
-        }
+        ours, theirs = Counter(), Counter()
+        for t in txns.itertuples():
+            if t.channel == c.channel and t.status in moved and (t.finished_at + shift).date() == day:
+                ours[c.channel, t.trade_no, t.biz_type] += t.amount_fen
         good = files[(files.channel == c.channel) & (files.bill_date == day) & (files.check_result == "通过")]
         bill = lines[lines.file_id == good.sort_values("version").file_id.iloc[-1]]
         scale = 100 if c.amount_unit == "元" else 1
-        theirs = {
-            (c.channel, b.trade_no.strip("` "), KINDS[b.kind]): abs(int(Decimal(b.amount.replace(",", "")) * scale))
-            + subsidy(b.memo)
-            for b in bill.itertuples()
-            if b.kind in KINDS
-        }
+        for b in bill.drop(columns="line_no").drop_duplicates().itertuples():
+            if b.kind in KINDS:
+                listed = abs(int(Decimal(b.amount.replace(",", "")) * scale))
+                theirs[c.channel, b.trade_no.strip("` "), KINDS[b.kind]] += listed + subsidy(b.memo)
         matched = 0
         for key in ours | theirs:
             a, b, row = ours.get(key), theirs.get(key), ledger.get(key)

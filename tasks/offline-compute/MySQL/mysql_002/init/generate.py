@@ -59,17 +59,34 @@ def generate(rng, params):
                 bill.append((trade, "REFUND", fen))
             if case == 11:
                 bill.append(bill[-1])
-        bill.append(("FEE001", "FEE", 1250))
+        bill = [(*line, None) for line in bill]
+        for i in range(200, 206) if channel != "INTL" else []:
+            trade, fen = f"T{i}{rng.integers(10**6):06}a", int(rng.integers(3000, 90000))
+            at = start + timedelta(seconds=int(rng.integers(80000)))
+            if i < 202:  # a refund in two equal parts, of which the channel lists both or one
+                for part in (1, 2):
+                    txns.append((len(txns), channel, trade, "REFUND", fen, 20, at + timedelta(minutes=40 * part)))
+                bill += [(trade, "REFUND", fen, f"退款单R{i}{part}") for part in ((1, 2, 2) if i == 200 else (1,))]
+            elif i < 204:  # today's part agrees, while an earlier one is still missing
+                age = timedelta(days=1 if i == 202 else hold)
+                breaks.append((channel, trade, "REFUND", "SHORT", fen, None, "OPEN", day - age, None))
+                for finished in (at - age, at):
+                    txns.append((len(txns), channel, trade, "REFUND", fen, 20, finished))
+                bill.append((trade, "REFUND", fen, f"退款单R{i}2"))
+            else:
+                memo, off = [("手续费0.60元月结，渠道立减2.38元", 238), ("渠道立减0.88元，银行立减5.00元", 588)][i % 2]
+                txns.append((len(txns), channel, trade, "PAY", fen, 20, at))
+                bill.append((trade, "PAY", fen - off, memo))
+        bill.append(("FEE001", "FEE", 1250, None))
         for version, verdict, content in [
-            (1, "通过", [(t, b, f + 1) for t, b, f in bill[::2]]),
+            (1, "通过", [(t, b, f + 1, m) for t, b, f, m in bill[::2]]),
             (2, "通过", bill),
             (3, "摘要不符", bill[:20]),
         ]:
             files.append((len(files) + 1, channel, day, version, verdict))
-            for n, (trade, biz, full) in enumerate(content):
+            for n, (trade, biz, full, memo) in enumerate(content):
                 fen = full
-                memo = None
-                if channel != "INTL" and biz == "PAY" and int(trade[1:4]) >= 48 and fen > 2000:
+                if not memo and channel != "INTL" and biz == "PAY" and int(trade[1:4]) >= 48 and fen > 2000:
                     if fen % 3 == 0:  # the channel pays this part, and lists only what the buyer paid
                         subsidy = 88 + fen % 7 * 150
                         fen, memo = fen - subsidy, f"渠道立减{subsidy / 100:.2f}元"
@@ -90,6 +107,10 @@ def generate(rng, params):
         daily += [
             (day - timedelta(days=d), channel, int(rng.integers(50, 99)), 910000 + d, 908000 + d) for d in range(1, 6)
         ]
+    # A channel that had no trades today, and still has a break to wait for.
+    channels.append(("JD", 8, 0, 2, "元"))
+    files.append((len(files) + 1, "JD", day, 1, "通过"))
+    breaks.append(("JD", "T300417702a", "PAY", "LONG", None, 4990, "OPEN", day - timedelta(days=2), None))
     for n, (*head, at) in enumerate(txns):
         new = n >= 60 and n % 5 < 3  # the new gateway writes Beijing time
         created = at - timedelta(seconds=int(rng.integers(3, 110)))

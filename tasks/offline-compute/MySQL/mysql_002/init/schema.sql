@@ -58,8 +58,8 @@ CREATE TABLE rec_break (
 CREATE TABLE rec_daily (
     bill_date DATE,
     channel VARCHAR(8),
-    matched_cnt INT,
-    our_net_fen BIGINT,
-    their_net_fen BIGINT,
+    matched_cnt INT NOT NULL,
+    our_net_fen BIGINT NOT NULL,
+    their_net_fen BIGINT NOT NULL,
     PRIMARY KEY (bill_date, channel)
 );

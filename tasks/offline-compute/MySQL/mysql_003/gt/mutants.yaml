@@ -6,15 +6,19 @@
   why: Old tickets are judged by the new policy.
   find: WHERE valid_from <= DATE(k.event_at)
   replace: ''
-- name: one-log-format
-  why: Status changes in the nested format are not understood.
-  find: COALESCE(changes ->> '$.status.to', changes ->> '$.status')
-  replace: LEFT(changes ->> '$.status', 20)
 - name: migration-ends-history
   why: What a ticket logs under its later ids is lost.
   find: i.came_from = l.log_id
   replace: 'FALSE'
-- name: lists-not-read
-  why: Changes that the new platform logs as a list are missed.
-  find: JSON_TYPE(changes) = 'ARRAY'
-  replace: 'FALSE'
+- name: ids-in-turn
+  why: Events under an id that the ticket returned to are put before its migration.
+  find: ORDER BY event_at, hop
+  replace: ORDER BY hop
+- name: night-shifts-lost
+  why: A shift that closes after midnight is dropped.
+  find: ON h.iso_weekday = WEEKDAY(d.day) + 1
+  replace: ON h.iso_weekday = WEEKDAY(d.day) + 1 AND h.opens < h.closes
+- name: first-of-a-list
+  why: Only the first change of a list is read.
+  find: GROUP BY ticket_id, seq
+  replace: WHERE changes -> '$[0].field' = field GROUP BY ticket_id, seq

@@ -1,15 +1,16 @@
 -- Every boundary in the data is on a half hour, so the clock is counted in half-hour ticks.
-WITH RECURSIVE origin AS (
+WITH RECURSIVE log AS (
+    SELECT ticket_id, seq, event_at, CASE WHEN json_type(changes::JSON) = 'ARRAY'
+        THEN to_json(map(changes::JSON ->> '$[*].field', changes::JSON ->> '$[*].new')) ELSE changes::JSON END AS changes
+    FROM hd_audit
+), origin AS (
     SELECT DISTINCT ticket_id AS log_id, ticket_id AS first_id, 0 AS hops FROM hd_audit
     UNION ALL
     SELECT log_id, (changes::JSON ->> '$.migrated_from')::INT, hops + 1
-    FROM origin JOIN hd_audit ON ticket_id = first_id WHERE (changes::JSON ->> '$.migrated_from') IS NOT NULL
+    FROM origin JOIN log ON ticket_id = first_id WHERE seq = 1 AND (changes::JSON ->> '$.migrated_from') IS NOT NULL
 ), events AS (
-    SELECT first_id AS ticket_id, hops * 1000 + seq AS seq, event_at,
-        CASE WHEN json_type(changes::JSON) = 'ARRAY'
-            THEN json_object(coalesce(changes::JSON ->> '$[0].field', ''), changes::JSON ->> '$[0].new')
-            ELSE changes::JSON END AS changes
-    FROM hd_audit JOIN (SELECT log_id, arg_max(first_id, hops) AS first_id, max(hops) AS hops FROM origin GROUP BY 1) ON log_id = ticket_id
+    SELECT first_id AS ticket_id, epoch(event_at)::BIGINT * 10000 + hops * 100 + seq AS seq, event_at, changes
+    FROM log JOIN (SELECT log_id, arg_max(first_id, hops) AS first_id, max(hops) AS hops FROM origin GROUP BY 1) ON log_id = ticket_id
 ), known AS (
     SELECT ticket_id, seq, event_at,
         coalesce(changes::JSON ->> '$.status.to', changes::JSON ->> '$.status') AS status,
@@ -31,7 +32,10 @@ WITH RECURSIVE origin AS (
     WHERE waiting_on = 'us' AND (cover = '24x7' OR CASE WHEN x.day IS NOT NULL
         THEN wall::TIME >= x.opens::VARCHAR::TIME AND wall::TIME < x.closes::VARCHAR::TIME
         ELSE EXISTS (SELECT 1 FROM hd_hours h WHERE h.desk = t.desk AND iso_weekday = isodow(wall)
-            AND wall::TIME >= h.opens::VARCHAR::TIME AND wall::TIME < h.closes::VARCHAR::TIME) END)
+            AND wall::TIME >= h.opens::VARCHAR::TIME AND (wall::TIME < h.closes::VARCHAR::TIME OR h.closes < h.opens)) END
+        OR EXISTS (SELECT 1 FROM hd_hours h WHERE h.desk = t.desk AND iso_weekday = isodow(wall::DATE - 1)
+            AND h.closes < h.opens AND wall::TIME < h.closes::VARCHAR::TIME)
+        AND NOT EXISTS (SELECT 1 FROM hd_holiday y WHERE y.desk = t.desk AND y.day = wall::DATE - 1))
     GROUP BY 1
 )
 SELECT ticket_id, coalesce(len(ticks), 0) * 30 AS used_minutes, (target_hours * 60)::INT AS target_minutes,

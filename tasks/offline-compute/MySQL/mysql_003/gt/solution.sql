@@ -1,14 +1,20 @@
 DELETE FROM sla_ticket_clock;
 INSERT INTO sla_ticket_clock
-WITH RECURSIVE ids AS (
-    SELECT ticket_id AS log_id, CAST(changes ->> '$.migrated_from' AS SIGNED) AS came_from FROM hd_audit WHERE seq = 1
+WITH RECURSIVE lists AS (
+    SELECT ticket_id, seq, JSON_OBJECTAGG(field, new_value) AS fields
+    FROM hd_audit, JSON_TABLE(changes, '$[*]' COLUMNS (field VARCHAR(20) PATH '$.field', new_value VARCHAR(20) PATH '$.new')) j
+    GROUP BY ticket_id, seq
+), log AS (
+    SELECT ticket_id, seq, event_at, COALESCE(fields, changes) AS changes FROM hd_audit LEFT JOIN lists USING (ticket_id, seq)
+), ids AS (
+    SELECT ticket_id AS log_id, CAST(changes ->> '$.migrated_from' AS SIGNED) AS came_from FROM log WHERE seq = 1
 ), lineage AS (
     SELECT log_id, log_id AS first_id, 0 AS hop FROM ids WHERE came_from IS NULL
     UNION ALL SELECT i.log_id, l.first_id, l.hop + 1 FROM lineage l JOIN ids i ON i.came_from = l.log_id
 ), history AS (
-    SELECT first_id AS ticket_id, ROW_NUMBER() OVER (PARTITION BY first_id ORDER BY hop, a.seq) AS seq, event_at,
-        IF(JSON_TYPE(changes) = 'ARRAY', JSON_OBJECT(changes ->> '$[0].field', changes -> '$[0].new'), changes) AS changes
-    FROM hd_audit a JOIN lineage ON log_id = a.ticket_id
+    -- A ticket can return to an id that it had before.
+    SELECT first_id AS ticket_id, ROW_NUMBER() OVER (PARTITION BY first_id ORDER BY event_at, hop, a.seq) AS seq, event_at, changes
+    FROM log a JOIN lineage ON log_id = a.ticket_id
 ), known AS (
     SELECT ticket_id, seq, event_at,
         CAST(COALESCE(changes ->> '$.status.to', changes ->> '$.status') AS CHAR(20)) AS status,
@@ -28,7 +34,8 @@ WITH RECURSIVE ids AS (
     SELECT DATE(MIN(event_at)) - INTERVAL 1 DAY AS day FROM hd_audit
     UNION ALL SELECT day + INTERVAL 1 DAY FROM days WHERE day <= DATE('${as_of}')
 ), shifts AS (
-    SELECT desk, CONVERT_TZ(TIMESTAMP(day, opens), tz, 'UTC') AS opens, CONVERT_TZ(TIMESTAMP(day, closes), tz, 'UTC') AS closes
+    SELECT desk, CONVERT_TZ(TIMESTAMP(day, opens), tz, 'UTC') AS opens,
+        CONVERT_TZ(TIMESTAMP(day + INTERVAL (closes < opens) DAY, closes), tz, 'UTC') AS closes
     FROM (
         SELECT h.desk, d.day, h.opens, h.closes FROM days d JOIN hd_hours h ON h.iso_weekday = WEEKDAY(d.day) + 1
         WHERE NOT EXISTS (SELECT 1 FROM hd_holiday x WHERE x.desk = h.desk AND x.day = d.day)

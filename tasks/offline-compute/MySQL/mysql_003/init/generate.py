@@ -14,6 +14,7 @@ def generate(rng, params):
     hours = [("NYC", d, "09:00:00", "17:30:00") for d in range(1, 6)]
     hours += [("SYD", d, a, b) for d in range(1, 6) for a, b in [("08:00:00", "12:00:00"), ("13:00:00", "17:00:00")]]
     hours += [("DXB", d, "08:00:00", "16:00:00") for d in (7, 1, 2, 3, 4)]
+    hours += [("DXB", d, "21:00:00", "02:00:00") for d in (2, 3)]  # one runs into a holiday, the other out of it
     holidays = [("NYC", ago(4), None, None), ("SYD", ago(9), "10:00:00", "14:00:00"), ("DXB", ago(10), None, None)]
     policy = [
         (p, ago(d), h, c)
@@ -59,6 +60,27 @@ def generate(rng, params):
         (200 + i, 1, end - timedelta(days=14), json.dumps({"status": "new", "desk": d, "priority": "P3"}))
         for i, (d, _) in enumerate(desks)
     ]
+
+    def listed(**changes):
+        return [{"field": k, "new": v} for k, v in changes.items()]
+
+    for ticket in range(151, 157):
+        at, moved = end - timedelta(minutes=30 * int(rng.integers(620, 680))), next(new_ids)
+        events = [(ticket, 1, {"status": "new", "desk": desks[ticket % 3][0], "priority": "P3"})]
+        if ticket % 2:  # a migration that is rolled back
+            events += [
+                (moved, 1, {"status": "pending", "migrated_from": ticket}),
+                (moved, 2, listed(status="open")),
+                (ticket, 2, {"status": "solved", "migrated_from": moved}),
+            ]
+        else:  # a macro changes several fields at once
+            events += [
+                (moved, 1, listed(assignee="kim", status="pending", migrated_from=ticket)),
+                (moved, 2, listed(assignee="lee", priority="P2", status="open")),
+            ]
+        for log_id, seq, logged in events:
+            audit.append((log_id, seq, at, json.dumps(logged)))
+            at += timedelta(minutes=30 * int(rng.integers(90, 150)))
     return {
         "hd_audit": pd.DataFrame(audit, columns=["ticket_id", "seq", "event_at", "changes"]),
         "hd_status": pd.DataFrame(statuses, columns=["status", "waiting_on"]),

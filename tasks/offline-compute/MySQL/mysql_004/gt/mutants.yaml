@@ -1,7 +1,3 @@
-- name: explodes-gross
-  why: Children are planned from the parent's gross need, ignoring its stock and lots.
-  find: planned_qty * qty
-  replace: gross_qty * qty
 - name: stale-stock-survives
   why: An item missing from the latest full snapshot keeps its older count.
   find: PARTITION BY warehouse
@@ -10,11 +6,19 @@
   why: A bought item's old bill of materials is exploded.
   find: AND p.supply_type <> '外购'
   replace: ''
-- name: truncated-snapshot-used
-  why: An upload that broke off is taken for a full snapshot.
-  find: HAVING COUNT(*) = line_cnt
-  replace: ''
 - name: one-scrap-convention
   why: The new system's 102.5 is read as a scrap rate of 102.5%.
   find: IF(h.source = 'PLM', 0, 1)
   replace: '1'
+- name: repeated-rows-count
+  why: Rows that came twice make a broken upload look whole, and a whole one broken.
+  find: SELECT DISTINCT *
+  replace: SELECT *
+- name: units-one-way
+  why: A line is not converted into a larger stock unit.
+  find: COALESCE(kept.size, 1)
+  replace: '1'
+- name: levels-from-bom-alone
+  why: A successor is planned before the deeper item that hands it a shortage.
+  find: JOIN edge ON parent_id = item_id
+  replace: "JOIN edge ON parent_id = item_id\n    WHERE parent_id IN (SELECT item_id FROM md_item WHERE successor_id IS NULL)"

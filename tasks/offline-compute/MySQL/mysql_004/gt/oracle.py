@@ -14,11 +14,14 @@ def number(value):
 def expected(inputs, params):
     today = date.fromisoformat(params["plan_date"])
     items = {i.item_id: i for i in inputs["md_item"].itertuples()}
-    factors = {(a, b): f for a, b, f in inputs["md_uom"].values}
+    factors = {(a, b): Fraction(f) for a, b, f in inputs["md_uom"].values}
+    factors |= {(b, a): 1 / f for (a, b), f in factors.items()}
+    for _ in range(len(inputs["md_uom"])):
+        factors |= {(a, d): f * g for (a, b), f in factors.items() for (c, d), g in factors.items() if b == c}
     heads = inputs["bom_head"]
     heads = heads[(heads.state == "已发布") & (heads.valid_from <= today)].sort_values("valid_from")
     uses = list(heads.drop_duplicates("item_id", keep="last").merge(inputs["bom_line"]).itertuples())
-    stock = inputs["wh_snapshot"].merge(inputs["wh_location"])
+    stock = inputs["wh_snapshot"].drop_duplicates().merge(inputs["wh_location"])
     stock = stock.merge(inputs["wh_upload"])
     whole = stock.groupby(["warehouse", "snap_date"]).qty.transform("size") == stock.line_cnt
     stock = stock[whole & (stock.snap_date <= today)]
@@ -37,10 +40,13 @@ def expected(inputs, params):
         for u in uses:
             if u.child_id == name and items[u.item_id].supply_type != "外购":
                 each = number(u.qty) / u.base_qty * (1 + number(u.scrap_pct) % 100 / 100)
-                gross += ceil(plan(u.item_id)[3] * each * factors.get((u.uom, item.stock_uom), 1))
+                gross += ceil(plan(u.item_id)[3] * each * factors[u.uom, item.stock_uom])
+        gross += sum(plan(old.item_id)[2] for old in items.values() if old.successor_id == name)
         if item.supply_type == "虚拟" or not gross:
             return gross, 0, gross, gross
         available = int(stock.get(name, 0))
+        if pd.notna(item.successor_id):
+            return gross, available, max(gross - available, 0), 0
         net = int(max(gross + number(item.safety_qty) - available, 0))
         pack = number(item.pack_multiple) or Fraction(1)
         return gross, available, net, int(ceil(max(net, number(item.min_lot)) / pack) * pack) if net else 0

@@ -12,7 +12,7 @@ def generate(rng, params):
     def day(offset):
         return today + timedelta(days=int(offset))
 
-    names = [f"M{n}" for n in rng.permutation(900)[:84] + 100]
+    *names, oldest, older, current, clip, screw = [f"M{n}" for n in rng.permutation(900)[:89] + 100]
     items, heads, lines, orders, stock, issued = [], [], [], [], [], []
     for i, name in enumerate(names):
         level = i // 12
@@ -25,6 +25,7 @@ def generate(rng, params):
                 [None, 20, 0][i % 3],
                 [None, 50, 120, None][i % 4],
                 [None, 8, 25, 1, 12][i % 5],
+                None,
             )
         )
         if level < 6:
@@ -55,19 +56,42 @@ def generate(rng, params):
         for location, offsets in [("深圳-良品", (-7, 0, 1)), ("深圳-待检", (-7, 0, 1)), ("成都-良品", (-9, -2))]:
             stock += [(day(o), location, name, int(rng.integers(1, 25 + 90 * level))) for o in offsets if (i + o) % 4]
     orders.append((len(orders) + 1, names[65], day(7), 5000, 0, "已确认"))  # spares of a bought item with an old BOM
+    # A part was superseded twice, each time by one that is used higher up. Two others are listed in unusual units.
+    for item, parent, qty, uom in [
+        ((oldest, "外购", "个", 20, 50, 8, older), 49, "2", "个"),
+        ((older, "外购", "个", 30, None, 12, current), 13, "1", "个"),
+        ((current, "自制", "个", 20, 50, 25, None), 1, "1", "个"),
+        ((clip, "外购", "打", None, None, None, None), 3, "7", "个"),
+        ((screw, "外购", "个", None, None, 25, None), 4, "0.25", "罗"),
+    ]:
+        items.append(item)
+        stock.append((today, "深圳-良品", item[0], int(rng.integers(5, 25))))
+        lines += [
+            (bom, 4, item[0], Decimal(qty), uom, 100 if source == "PLM" else None)
+            for bom, owner, *_, source in heads
+            if owner == names[parent]
+        ]
+    for name, least in [(oldest, 600), (names[3], 60), (names[4], 60)]:
+        orders.append((len(orders) + 1, name, day(6), least + int(rng.integers(40)), 0, "已确认"))
+    heads.append((len(heads) + 1, current, "已发布", day(-40), 1, "ERP"))
+    lines.append((len(heads), 1, names[73], Decimal(3), "个", None))
     locations = [("深圳-良品", "深圳", "Y"), ("深圳-待检", "深圳", "N"), ("成都-良品", "成都", "Y")]
     sent = [(day(-1), "成都-良品", name, int(rng.integers(1, 300))) for name in sorted(names)[:66]]
     uploads = Counter((location[:2], on) for on, location, *_ in stock + sent)
-    stock += sent[:47]  # the last upload broke off
+    stock += [row for row in stock if row[:2] == (today, "深圳-良品")][30:35]  # a batch came twice
+    stock += sent[:47] + sent[28:47]  # so did one of the last upload's, in place of its end
     return {
         "wh_upload": pd.DataFrame(
             [(*key, n) for key, n in uploads.items()], columns=["warehouse", "snap_date", "line_cnt"]
         ),
         "wo_issue": pd.DataFrame(issued, columns=["bom_id", "line_no", "parent_qty", "issued_qty"]),
         "md_item": pd.DataFrame(
-            items, columns=["item_id", "supply_type", "stock_uom", "safety_qty", "min_lot", "pack_multiple"]
+            items,
+            columns=["item_id", "supply_type", "stock_uom", "safety_qty", "min_lot", "pack_multiple", "successor_id"],
         ),
-        "md_uom": pd.DataFrame([("千克", "克", 1000)], columns=["from_uom", "to_uom", "factor"]),
+        "md_uom": pd.DataFrame(
+            [("千克", "克", 1000), ("罗", "打", 12), ("打", "个", 12)], columns=["from_uom", "to_uom", "factor"]
+        ),
         "bom_head": pd.DataFrame(heads, columns=["bom_id", "item_id", "state", "valid_from", "base_qty", "source"]),
         "bom_line": pd.DataFrame(lines, columns=["bom_id", "line_no", "child_id", "qty", "uom", "scrap_pct"]),
         "so_line": pd.DataFrame(orders, columns=["so_id", "item_id", "due_date", "ordered", "shipped", "state"]),

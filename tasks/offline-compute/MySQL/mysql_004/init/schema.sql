@@ -4,7 +4,8 @@ CREATE TABLE md_item (
     stock_uom VARCHAR(4),
     safety_qty INT COMMENT '空表示没有要求，下同',
     min_lot INT,
-    pack_multiple INT
+    pack_multiple INT,
+    successor_id VARCHAR(10) COMMENT '后继料'
 );
 
 CREATE TABLE md_uom (
@@ -51,13 +52,13 @@ CREATE TABLE wh_snapshot (
     snap_date DATE,
     location VARCHAR(10),
     item_id VARCHAR(10),
-    qty INT
+    qty INT COMMENT '该物料在该库位的全部结存'
 );
 
 CREATE TABLE wh_upload (
     warehouse VARCHAR(8),
     snap_date DATE,
-    line_cnt INT COMMENT '仓库报送的行数',
+    line_cnt INT COMMENT '该次快照应有的结存条数，每个库位的每种物料一条',
     PRIMARY KEY (warehouse, snap_date)
 );
 

@@ -2,10 +2,6 @@
   why: Outages of the day before are never continued.
   find: ended_at > @midnight - INTERVAL 15 MINUTE
   replace: ended_at > @midnight
-- name: own-windows-only
-  why: Maintenance of the layers below is not excused.
-  find: w.service = k.layer
-  replace: w.service = k.service
 - name: retry-counts-twice
   why: A retry adds the day's minutes again.
   find: o.ended_at > d.down_at
@@ -19,3 +15,11 @@
   why: Probes that the new agent never sent count against the service.
   find: 'AND COALESCE(detail, '''') NOT IN (''worker queue: deadline exceeded'', ''no free local socket'')'
   replace: ''
+- name: last-hop-dated-only
+  why: A layer counts while the one above runs on it, whether or not the service then ran on that one.
+  find: LEAST(k.until, COALESCE(p.valid_to, k.until))
+  replace: COALESCE(p.valid_to, @midnight + INTERVAL 1 DAY)
+- name: revised-per-service
+  why: A service that a revision took off a change keeps its window.
+  find: x.change_id = w.change_id
+  replace: x.change_id = w.change_id AND x.service = w.service

@@ -18,21 +18,27 @@ def expected(inputs, params):
         first = taken.replace(second=0) + MINUTE * bool(taken.second)
         for n in range(10):
             views[p.service, first + n * MINUTE][p.region] = p.meaning == "failure" or slow
-    windows = inputs["chg_window"].sort_values("revision").drop_duplicates("change_id", keep="last")
+    windows = inputs["chg_window"]
+    windows = windows[windows.revision == windows.groupby("change_id").revision.transform("max")]
     windows = list(windows[windows.state == "approved"].itertuples())
-    host = {s.service: s.runs_on for s in inputs["mon_service"].itertuples()}
+    placements = list(inputs["mon_placement"].itertuples())
+
+    def under_maintenance(service, minute):
+        return any(w.service == service and w.starts_at <= minute < w.ends_at for w in windows) or any(
+            under_maintenance(p.runs_on, minute)
+            for p in placements
+            if p.service == service and p.valid_from <= minute and (pd.isna(p.valid_to) or minute < p.valid_to)
+        )
+
     rows = []
-    for service in host:
-        stack = [service]
-        while pd.notna(host[stack[-1]]):
-            stack.append(host[stack[-1]])
+    for service in inputs["mon_service"].service:
         outages = sorted(r for r in inputs["mon_outage"].values.tolist() if r[0] == service)
         for minute in (midnight + n * MINUTE for n in range(1440)):
             seen = list(views[service, minute].values())
             if sum(seen) >= 2 and sum(seen) > len(seen) / 2:
                 if not outages or minute - outages[-1][2] >= 15 * MINUTE:
                     outages.append([service, minute, None, 0, 0])
-                excused = any(w.service in stack and w.starts_at <= minute < w.ends_at for w in windows)
+                excused = under_maintenance(service, minute)
                 outages[-1][2:] = minute + MINUTE, outages[-1][3] + 1, outages[-1][4] + (not excused)
         rows += outages
     return {

@@ -20,10 +20,14 @@ GROUP BY service, m HAVING SUM(failed) >= 2 AND 2 * SUM(failed) > COUNT(*);
 -- Recorded outages and the minutes not yet recorded are pieces of the same islands.
 CREATE TEMPORARY TABLE merged AS
 WITH RECURSIVE stack AS (
-    SELECT service, service AS layer FROM mon_service
-    UNION SELECT k.service, s.runs_on FROM stack k JOIN mon_service s ON s.service = k.layer WHERE s.runs_on IS NOT NULL
+    SELECT service, service AS layer, CAST(@midnight AS DATETIME) AS since, CAST(@midnight + INTERVAL 1 DAY AS DATETIME) AS until
+    FROM mon_service
+    UNION
+    SELECT k.service, p.runs_on, GREATEST(k.since, p.valid_from), LEAST(k.until, COALESCE(p.valid_to, k.until))
+    FROM stack k JOIN mon_placement p ON p.service = k.layer WHERE k.since < k.until
 ), excused AS (
-    SELECT k.service, starts_at, ends_at FROM stack k JOIN chg_window w ON w.service = k.layer
+    SELECT k.service, GREATEST(starts_at, since) AS starts_at, LEAST(ends_at, until) AS ends_at
+    FROM stack k JOIN chg_window w ON w.service = k.layer
     WHERE state = 'approved' AND revision = (SELECT MAX(revision) FROM chg_window x WHERE x.change_id = w.change_id)
 ), pieces AS (
     SELECT * FROM mon_outage WHERE ended_at > @midnight - INTERVAL 15 MINUTE

@@ -16,16 +16,19 @@ def generate(rng, params):
     def at(minute, second=0):
         return midnight + timedelta(minutes=int(minute), seconds=int(second))
 
-    services = [
-        ("storage", None, None),
-        ("orders-db", "storage", 400),
-        ("checkout", "orders-db", 900),
-        ("search", None, 600),
+    services = [("storage", None), ("orders-db", 400), ("checkout", 900), ("search", 600)]
+    # The database moves to new storage. Checkout leaves search just as search moves onto the old storage.
+    placements = [
+        ("checkout", "orders-db", at(-90000), None),
+        ("orders-db", "storage", at(-90000), at(660)),
+        ("orders-db", "storage-b", at(650), None),
+        ("checkout", "search", at(-40000), at(1000)),
+        ("search", "storage", at(1000), None),
     ]
     regions = [("iad", 1, "ms", 0), ("fra", 1, "us", 0), ("bom", 1, "ms", 330), ("canary", 0, "ms", 0)]
     probes, history, windows = [], [], []
     upgraded = int(rng.integers(240, 300))
-    for s, (service, _, _) in enumerate(services):
+    for s, (service, _) in enumerate(services):
         history += [(service, at(-1440 * d + s), at(-1440 * d + 40), 30, int(rng.integers(30))) for d in range(1, 7)]
         # Two services are down at midnight; the other two fail again soon after it.
         history.append((service, at(-70), at([0, 0, -7, -20][s]), 45, 45 if s == 3 else 22))
@@ -64,14 +67,21 @@ def generate(rng, params):
         ("orders-db", 460, 540, ["approved", "cancelled"]),
         ("search", 620, 680, ["draft", "approved"]),
         ("storage", -30, 12, ["approved"]),
+        ("storage-b", 290, 350, ["approved"]),
+        ("storage", 655, 720, ["approved"]),
+        ("storage", 1140, 1200, ["approved"]),
         ("checkout", 960, 1040, ["approved", "approved"]),
     ]:
         windows += [
             (start + 1000, n + 1, service, at(start), at(end - 25 * n), state) for n, state in enumerate(states)
         ]
+    # A change can cover several services, and a revision can take one off.
+    for revision, covered in [(1, ["storage", "storage-b", "search"]), (2, ["storage-b", "search"])]:
+        windows += [(1800, revision, service, at(800), at(860), "approved") for service in covered]
     results = [("ok", "success"), ("timeout", "failure"), ("http_5xx", "failure"), ("agent_error", "inconclusive")]
     return {
-        "mon_service": pd.DataFrame(services, columns=["service", "runs_on", "slow_ms"]),
+        "mon_service": pd.DataFrame([*services, ("storage-b", None)], columns=["service", "slow_ms"]),
+        "mon_placement": pd.DataFrame(placements, columns=["service", "runs_on", "valid_from", "valid_to"]),
         "mon_region": pd.DataFrame(regions, columns=["region", "votes", "latency_unit", "clock_offset_min"]),
         "mon_result": pd.DataFrame(results, columns=["result", "meaning"]),
         "mon_probe": pd.DataFrame(
