@@ -9,7 +9,7 @@ import pandas as pd
 def generate(rng, params):
     close = date.fromisoformat(params["close_date"])
     start = close - timedelta(days=60)
-    skus = [f"SKU-{i:03}" for i in range(12)]
+    skus = [f"SKU-{i:03}" for i in range(14)]
     packs = [(s, "CASE", start + timedelta(days=d), n) for s in skus for d, n in [(-300, 12), (30, 10), (63, 8)]]
     days = [start + timedelta(days=d) for d in range(-5, 70)]
     fx = [
@@ -20,7 +20,7 @@ def generate(rng, params):
     ]
     moves, ids = [], iter(rng.permutation(5000).tolist())
 
-    def post(place, kind, day, qty, uom="EA", reverses=None):
+    def post(place, kind, day, qty, uom="EA", reverses=None, sent=None):
         price = currency = charges = None
         if kind == "101":
             currency = str(rng.choice(["USD", "EUR", "JPY"]))
@@ -33,10 +33,10 @@ def generate(rng, params):
                 else None
             )
         at = datetime.combine(start + timedelta(days=int(day)), time(int(rng.choice([9, 16]))))
-        moves.append((next(ids), *place, kind, at, int(qty), uom, price, currency, charges, reverses))
+        moves.append((next(ids), *place, kind, at, int(qty), uom, price, currency, charges, sent, reverses))
         return moves[-1][0]
 
-    for i, place in enumerate((w, s) for w in ["RNO", "ATL"] for s in skus):
+    for i, place in enumerate((w, s) for w in ["RNO", "ATL"] for s in skus[:12]):
         post(place, "601", 0, 7)
         for day in range(1, 66, 8):
             post(place, "101", day + rng.integers(3), rng.integers(4, 9), "CASE")
@@ -50,9 +50,29 @@ def generate(rng, params):
         if i % 5 == 0:
             post(place, "601", 57, 900)
             post(place, "601", 60, 3)
-    ledger, numbers, billed = [], Counter(), Counter()
-    undone = {m[-1] for m in moves}
-    for move_id, warehouse, sku, kind, at, qty, uom, price, currency, *rest in moves:
+        if i % 4 == 1:  # reversals that are reversed in turn, one of them only after the close
+            kind, days_undone = [("101", [21, 23]), ("601", [21, 22, 24]), ("601", [55, 63])][i // 4 % 3]
+            last = post(place, kind, 20, 14)
+            for day in days_undone:
+                last = post(place, "REV", day, 14, reverses=last)
+    named_by_copy = set()
+    for sku, kind in zip(skus[2:5], ["101", "601", "101"], strict=True):
+        first = post(("ATL", sku), kind, 33, 17)
+        post(("ATL", sku), "REV", 38, 17, reverses=first)
+        named_by_copy.add(first)
+    for sku in skus[12:]:  # stock goes to and fro, and the last transfer leaves ahead of its receipt
+        reno, atlanta = ("RNO", sku), ("ATL", sku)
+        for place, day, qty in [(reno, 2, 40), (reno, 6, 30 + rng.integers(5)), (atlanta, 3, 10), (reno, 52, 35)]:
+            post(place, "101", day, qty)
+        for place, day, qty in [(reno, 7, 12), (atlanta, 13, 18), (reno, 19, 16), (atlanta, 54, 30)]:
+            post(place, "601", day, qty)
+        for source, target, day, qty in [(reno, atlanta, 9, 45), (atlanta, reno, 15, 25), (reno, atlanta, 48, 40)]:
+            post(target, "352", day + 2, qty, sent=post(source, "351", day, qty))
+    ledger, numbers, billed, undone, copies = [], Counter(), Counter(), set(), {}
+    for move_id, _, _, _, at, *_, reverses in reversed(moves):
+        if move_id not in undone and at.date() <= close:
+            undone.add(reverses)
+    for move_id, warehouse, sku, kind, at, qty, uom, price, currency, charges, sent, reverses in moves:
         day = (at.date() - start).days
         numbers[warehouse] += 1
         supplier = ["Alder", "Kestrel", "Marlow"][skus.index(sku) % 3] if kind == "101" else None
@@ -61,15 +81,20 @@ def generate(rng, params):
             price, units = price / 11, qty * (12 if day < 30 else 10)
         if supplier and move_id not in undone and at.date() <= close:
             billed[supplier, currency, f"{at:%Y-%m}"] += units * price
-        body = (qty, uom, price, currency, *rest, f"D{numbers[warehouse]:05}", supplier)
+        if reverses in named_by_copy:
+            reverses = copies[reverses]
+        body = (qty, uom, price, currency, charges, sent, reverses, f"D{numbers[warehouse]:05}", supplier)
         ledger.append((move_id, warehouse, sku, kind, at, *body))
         if warehouse == "ATL" and kind != "REV" and 25 <= day <= 45:  # sent again the next day, under a new id
-            ledger.append((next(ids), warehouse, sku, kind, at + timedelta(days=1), *body))
+            copies[move_id] = next(ids)
+            ledger.append((copies[move_id], warehouse, sku, kind, at + timedelta(days=1), *body))
     kinds = [
         ("101", "Goods receipt", "IN", "Inventory"),
         ("601", "Customer shipment", "OUT", "Cost of sales"),
         ("261", "Warranty replacement", "OUT", "Cost of sales"),
         ("551", "Scrap", "OUT", "Write-offs"),
+        ("351", "Transfer out", "OUT", "Stock in transit"),
+        ("352", "Transfer in", "IN", "Stock in transit"),
         ("REV", "Reversal", None, None),
     ]
     codes = [("FRT", "capitalise"), ("DUTY", "capitalise"), ("VAT", "reclaim"), ("DEMUR", "expense")]
@@ -87,6 +112,7 @@ def generate(rng, params):
                 "price",
                 "currency",
                 "charges",
+                "sent_id",
                 "reverses_id",
                 "doc_no",
                 "supplier",

@@ -9,7 +9,8 @@ CREATE TABLE inv_move (
     price DECIMAL(12,2) COMMENT 'Receipts only, for one uom',
     currency CHAR(3) COMMENT 'Of the price and the charges',
     charges JSON,
-    reverses_id INT,
+    reverses_id INT COMMENT 'Any posting of the document that this one reverses',
+    sent_id INT COMMENT 'Arriving transfers only: the movement that sent the items',
     doc_no VARCHAR(10) COMMENT 'The number on the paperwork of the warehouse',
     supplier VARCHAR(12)
 );
