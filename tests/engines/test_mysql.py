@@ -1,5 +1,7 @@
-"""A MySQL job as production has it becomes a task unedited."""
+"""A MySQL job as production has it becomes a task unedited, and a server starts from a kept data folder."""
 
+from pytest_dataclaw.engines.mysql import server
+from pytest_dataclaw.engines.pool import EnginePool
 from tests.support import run_pytest, write_files
 
 SCHEMA = """\
@@ -94,3 +96,22 @@ def test_a_dump_with_foreign_keys_and_an_upsert_is_a_task(tmp_path):
     run = run_pytest(tmp_path, f"--dce-suite={tmp_path / 'suite'}", "--agent=reference", "--agent=noop")
     scores = {record.agent: (record.overall_score, record.solved) for record in run.records}
     assert scores == {"reference": (1.0, True), "noop": (0.0, False)}, run.out
+
+
+def test_a_damaged_copy_of_the_data_folder_is_made_again_and_then_used(runtime, tmp_path, monkeypatch):
+    copy = tmp_path / "blank.tar.gz"
+    monkeypatch.setattr(server, "kept_copy", lambda *_: copy)
+
+    def start():
+        with EnginePool(runtime) as pool:
+            engine = pool.get("mysql")
+            sql = "SELECT hour(CONVERT_TZ('2024-01-01 00:00', 'UTC', 'Asia/Shanghai')), @@server_uuid"
+            hour, identity = engine.query(sql, {}, 60).rows.to_pylist()[0].values()
+            assert hour == 8
+            assert engine.sandbox.run(["ls", engine.sandbox.scratch]).stdout == b"data\n"
+        return identity
+
+    first = start()
+    copy.write_bytes(copy.read_bytes()[:-1000])
+    second = start()
+    assert first != second == start()

@@ -8,7 +8,6 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any, Literal, get_args
 
 import pymysql
@@ -16,6 +15,7 @@ from pymysql.constants import CLIENT, FIELD_TYPE
 from pymysql.converters import conversions, convert_time
 
 from pytest_dataclaw.engines import failures
+from pytest_dataclaw.engines.mysql.blank import kept_copy, make_data_folder
 from pytest_dataclaw.sandbox import Sandbox
 
 DEFAULT_DATABASE = "dataclaw"
@@ -49,19 +49,12 @@ class Server:
         prefix, folder = sandbox.prefix("mysql"), sandbox.scratch
         argv = [f"{prefix}/bin/mysqld", "--no-defaults", f"--basedir={prefix}", f"--datadir={folder}/data"]
         argv += [*_OPTIONS.split(), f"--port={self.port}", "--socket=", f"--tmpdir={sandbox.temporary}"]
-        source = Path(__file__).with_name("zones.py").read_text(encoding="utf-8")
-        step = sandbox.run([sandbox.python, "-I", "-c", source], timeout=failures.START_SECONDS)
-        if step.code == 0:
-            sandbox.put(folder, {"first.sql": step.stdout + self._accounts().encode()})
-            first = ["--initialize-insecure", f"--init-file={folder}/first.sql"]
-            step = sandbox.run([*argv, *first], timeout=failures.START_SECONDS)
-            sandbox.remove(f"{folder}/first.sql")
-        if step.code:
-            what = "ran out of time" if step.timed_out else f"ended with code {step.code}"
-            raise failures.start_failed("MySQL", f"preparing its data folder {what}", step.stderr)
+        make_data_folder(sandbox, argv, kept_copy(sandbox, _OPTIONS))
 
-        self.process = sandbox.spawn(argv)
+        sandbox.put(folder, {"accounts.sql": self._accounts().encode()})
+        self.process = sandbox.spawn([*argv, f"--init-file={folder}/accounts.sql"])
         failures.wait_until_ready("MySQL", self.process, lambda: self.connect("root").close(), (pymysql.Error,))
+        sandbox.remove(f"{folder}/accounts.sql")
         with self.connect("root") as root:
             root.query("ALTER INSTANCE DISABLE INNODB REDO_LOG")
         self.empty()
