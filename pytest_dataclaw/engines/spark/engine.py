@@ -1,29 +1,26 @@
-"""What PySpark and HiveSQL share: the JVM's life, the metastore, loading and reading."""
+"""What PySpark and HiveSQL share: the JVM's life, and running and reading in it."""
 
 from __future__ import annotations
 
-import re
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from pytest_dataclaw.engines import failures
 from pytest_dataclaw.engines.base import MAX_QUERY_ROWS, MAX_TABLE_ROWS, Dataset, Engine, Program, QueryError, Result
-from pytest_dataclaw.engines.spark.configuration import LOGGING, java_options
+from pytest_dataclaw.engines.spark.configuration import java_options
+from pytest_dataclaw.engines.spark.launching import SPARK, Guest
 from pytest_dataclaw.engines.spark.resident import Lost, Resident
 from pytest_dataclaw.engines.spark.statements import DIALECT, is_setting, read_script
 from pytest_dataclaw.errors import HarnessError
-from pytest_dataclaw.sandbox import Environment, Files, Process, Sandbox, SandboxError
+from pytest_dataclaw.sandbox import Files, Sandbox, SandboxError
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from pytest_dataclaw.engines.spark.layout import Layout
-
-SPARK = Environment("spark", ("pyspark=3.5.5", "python=3.11", "pandas<3", "openjdk=17"))
 
 GRACE = 15.0
 """How long cancelled work may take to stop, before the JVM is killed."""
@@ -37,7 +34,6 @@ SESSION = {
 Execute = Callable[[str, float], "pa.Table | None"]
 """Runs a statement, and gives up after so many seconds. Returns one row over `MAX_QUERY_ROWS` at most."""
 
-_CREATE_DATABASE = re.compile(r"^CREATE\s+(?:DATABASE|SCHEMA)\s+(?!\s*IF\b)", re.I)
 _LARGEST_EXPORT = 2 << 30
 
 
@@ -55,7 +51,7 @@ class Spark(Engine):
     def __init__(self, sandbox: Sandbox) -> None:
         super().__init__(sandbox)
         self._root = f"{sandbox.scratch}/spark"
-        self._python = f"{sandbox.prefix(SPARK.name)}/bin/python"
+        self._guest = Guest(sandbox, self._root)
         self._resident: Resident | None = None
         self._pids: list[int] = []
         self._loaded: Dataset | None = None
@@ -71,8 +67,8 @@ class Spark(Engine):
         """A new session, for the agent's SQL."""
 
     def start(self) -> None:
-        self._put_code()
-        resident = self._resident = Resident(self._spawn("resident"))
+        self._guest.put_code()
+        resident = self._resident = Resident(self._guest.spawn("resident"))
         box = self.sandbox
         try:
             jvm = resident.ask(
@@ -89,7 +85,7 @@ class Spark(Engine):
             with self._session() as execute:
                 for statement in (f"CREATE TABLE t (a INT) {self._storage}", "SELECT * FROM t", "DROP TABLE t"):
                     execute(statement, failures.START_SECONDS)
-            resident.ask("ready", keep=[self._environment()["DCE_SPARK_FORKS"]])
+            resident.ask("ready", keep=[self._guest.forks])
         except (Lost, QueryError) as error:
             resident.kill()
             log = f"{resident.process.stderr.decode(errors='replace')}\n{error}"
@@ -113,7 +109,7 @@ class Spark(Engine):
         self.sandbox.stop_processes(keep=self._pids)
         with suppress(Lost, QueryError):
             if self._ask("wipe", patience=GRACE):
-                self._put_code()
+                self._guest.put_code()
                 return
         box = self.sandbox
         box.stop_processes()
@@ -121,16 +117,11 @@ class Spark(Engine):
         self.start()
 
     def load(self, data: Dataset) -> list[str]:
-        from pytest_dataclaw.engines.rows import databases
-        from pytest_dataclaw.engines.spark.layout import TYPE_NAMES
+        from pytest_dataclaw.engines.spark.loading import Loader
 
+        loader = Loader(self.sandbox, f"{self._root}/staging", self._storage, self._run_own, self._layout)
         with self._own_work("load the data"):
-            self._run_own([f"CREATE DATABASE IF NOT EXISTS {TYPE_NAMES.column(name)}" for name in databases(data)])
-            notices = self._run_script(data.ddl, data.params)
-            self._run_own([statement for name in data.tables for statement in self._deliver(data, name)])
-            self.sandbox.remove(f"{self._root}/staging")
-            for script in data.scripts:
-                notices += self._run_script(script, data.params)
+            notices = loader.load(data)
             self._ask("end", patience=GRACE)
             self._catalog("save")
         self._loaded = data
@@ -237,13 +228,6 @@ class Spark(Engine):
         self._ask("open")
         yield execute
 
-    def _run_script(self, sql: str, params: Mapping[str, str]) -> list[str]:
-        script = read_script(sql, params)
-        # The task's databases exist before its DDL runs.
-        self._run_own([_CREATE_DATABASE.sub(r"\g<0>IF NOT EXISTS ", statement) for statement in script.statements])
-        self._run_own(script.cleanup(len(script.statements)))
-        return script.notices
-
     def _run_own(self, statements: Sequence[str]) -> None:
         if statements:
             self._ask("open")
@@ -252,23 +236,6 @@ class Spark(Engine):
                 self._ask("sql", statement=statement, most=0)
             except QueryError as error:
                 raise failures.statement_failed(statements, index, str(error)) from None
-
-    def _deliver(self, data: Dataset, name: str) -> list[str]:
-        """Put a table's rows in the sandbox. Returns the statements that make them the table's."""
-        from pytest_dataclaw.engines.rows import typed
-        from pytest_dataclaw.engines.spark.layout import TYPE_NAMES
-        from pytest_dataclaw.engines.spark.loading import deliver
-
-        if (layout := self._layout(name)) is None:
-            self._run_own([f"{TYPE_NAMES.create_table(name, typed(data, name, None).schema)} {self._storage}"])
-            layout = self._layout(name)
-        assert layout
-        rows = typed(data, name, layout.arrow)
-        if not rows.num_rows:
-            return []
-        delivery = deliver(name, rows, layout, f"{self._root}/staging")
-        self.sandbox.put(delivery.folder, delivery.files)
-        return delivery.statements
 
     def _layout(self, table: str) -> Layout | None:
         from pytest_dataclaw.engines.spark.layout import Layout
@@ -299,30 +266,6 @@ class Spark(Engine):
     def _kill(self) -> None:
         if self._resident:
             self._resident.kill()
-
-    def _environment(self) -> dict[str, str]:
-        return {
-            "PATH": f"{self.sandbox.prefix(SPARK.name)}/bin:{self.sandbox.path}",
-            "PYTHONPATH": f"{self._root}/code",
-            "PYTHONSAFEPATH": "1",
-            "PYTHONNOUSERSITE": "1",
-            "PYTHONDONTWRITEBYTECODE": "1",
-            "PYTHONHASHSEED": "0",
-            "PYSPARK_PYTHON": self._python,
-            "SPARK_LOCAL_IP": "127.0.0.1",
-            "OMP_NUM_THREADS": "1",
-            "OPENBLAS_NUM_THREADS": "1",
-            "MALLOC_ARENA_MAX": "2",
-            "DCE_SPARK_FORKS": f"{self._root}/forks",
-        }
-
-    def _spawn(self, module: str) -> Process:
-        return self.sandbox.spawn([self._python, "-m", f"dce_spark.{module}"], self._environment())
-
-    def _put_code(self) -> None:
-        sources = (path for path in Path(__file__).with_name("guest").iterdir() if path.is_file())
-        files = {f"dce_spark/{path.name}": path.read_bytes() for path in sources}
-        self.sandbox.put(f"{self._root}/code", {**files, "log4j2.properties": LOGGING})
 
     def _put_files(self, files: Files) -> None:
         """The workspace is the JVM's current folder too, so a relative path means the same to Python and to Spark."""

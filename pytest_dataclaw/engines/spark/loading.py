@@ -1,21 +1,65 @@
-"""Rows on their way into a table: as its own files where that gives what an INSERT would, else through an INSERT."""
+"""A data set into Spark. Rows go in as a table's own files where that gives what an INSERT would, else by one."""
 
 import datetime
 import io
 import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from pytest_dataclaw.engines.base import QueryError
+from pytest_dataclaw.engines.base import Dataset, QueryError
+from pytest_dataclaw.engines.rows import databases, typed
 from pytest_dataclaw.engines.spark.layout import TYPE_NAMES, Layout
+from pytest_dataclaw.engines.spark.statements import read_script
+from pytest_dataclaw.sandbox import Sandbox
 
+_CREATE_DATABASE = re.compile(r"^CREATE\s+(?:DATABASE|SCHEMA)\s+(?!\s*IF\b)", re.I)
 _ESCAPED_IN_PATHS = re.compile(r"""[\x00-\x1f"#%'*/:=?\\\x7f{\[\]^]""")
 _PLAIN_PARTITION = re.compile(r"string|tinyint|smallint|int|bigint|date")
 # Spark pads or checks these as it writes them, or stores them its own way.
 _WRITTEN_BY_SPARK = re.compile(r"\b(?:(?:var)?char\(|timestamp_ntz|interval )")
+
+
+@dataclass(frozen=True)
+class Loader:
+    sandbox: Sandbox
+    staging: str
+    storage: str
+    """The format of a table that the task's DDL lacks."""
+    run: Callable[[Sequence[str]], None]
+    layout: Callable[[str], Layout | None]
+
+    def load(self, data: Dataset) -> list[str]:
+        self.run([f"CREATE DATABASE IF NOT EXISTS {TYPE_NAMES.column(name)}" for name in databases(data)])
+        notices = self._run_script(data.ddl, data.params)
+        self.run([statement for name in data.tables for statement in self._put_rows(data, name)])
+        self.sandbox.remove(self.staging)
+        for script in data.scripts:
+            notices += self._run_script(script, data.params)
+        return notices
+
+    def _run_script(self, sql: str, params: Mapping[str, str]) -> list[str]:
+        script = read_script(sql, params)
+        # The task's databases exist before its DDL runs.
+        self.run([_CREATE_DATABASE.sub(r"\g<0>IF NOT EXISTS ", statement) for statement in script.statements])
+        self.run(script.cleanup(len(script.statements)))
+        return script.notices
+
+    def _put_rows(self, data: Dataset, name: str) -> list[str]:
+        """Put a table's rows in the sandbox. Returns the statements that make them the table's."""
+        if (layout := self.layout(name)) is None:
+            self.run([f"{TYPE_NAMES.create_table(name, typed(data, name, None).schema)} {self.storage}"])
+            layout = self.layout(name)
+        assert layout
+        rows = typed(data, name, layout.arrow)
+        if not rows.num_rows:
+            return []
+        delivery = deliver(name, rows, layout, self.staging)
+        self.sandbox.put(delivery.folder, delivery.files)
+        return delivery.statements
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class PySpark(Spark):
         return self._local_session()
 
     def _finish_start(self) -> None:
-        self._forks = self._spawn("forks")
+        self._forks = self._guest.spawn("forks")
         self._pids.append(self._forks.pid)
         with suppress(TimeoutError):
             if self._forks.read(failures.START_SECONDS):
@@ -50,8 +50,8 @@ class PySpark(Spark):
         with self._run(timeout, gateway=True) as (deadline, (port, secret)):
             self._put_files(program.files)
             done = self.sandbox.run(
-                [self._python, "-S", "-m", "dce_spark.enter", program.entry, *arguments],
-                env={**self._environment(), "PYSPARK_GATEWAY_PORT": str(port), "PYSPARK_GATEWAY_SECRET": secret},
+                [self._guest.python, "-S", "-m", "dce_spark.enter", program.entry, *arguments],
+                env={**self._guest.environment(), "PYSPARK_GATEWAY_PORT": str(port), "PYSPARK_GATEWAY_SECRET": secret},
                 timeout=timeout,
             )
             late = time.monotonic() >= deadline
