@@ -11,24 +11,26 @@ import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from unittest import mock
 
 import psutil
 
 from pytest_dataclaw import bundled
 from pytest_dataclaw.agents.controls import Reference
-from pytest_dataclaw.engines import engine_class
+from pytest_dataclaw.engines import Engine, Program, Result
 from pytest_dataclaw.engines.pool import EnginePool
 from pytest_dataclaw.kinds import find_manifests, load_task
 from pytest_dataclaw.kinds.base import Task
+from pytest_dataclaw.kinds.pipeline.task import PipelineTask
 from pytest_dataclaw.results.store import load_records
 from pytest_dataclaw.sandbox import open_runtime
 from pytest_dataclaw.settings import Settings
 from pytest_dataclaw.trial import run_trial
 
 SETTINGS = Settings(runtime="local")
-PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+OTHER_PLUGINS = ("cacheprovider", "hypothesispytest", "schemathesis", "anyio", "time_machine")
+PYTEST = [sys.executable, "-m", "pytest", "-q", *(f"-pno:{name}" for name in OTHER_PLUGINS)]
 OURS = [*PYTEST, "--dce-runtime=local", "--dce-threshold=0"]
 SERVERS = ("mysql", "pyspark", "hivesql", "prestosql", "flinksql")
 
@@ -59,39 +61,47 @@ def builtin(task_id: str) -> Task:
     return load_task(next(path for path in find_manifests(bundled.TASKS) if path.parent.name == task_id), SETTINGS)
 
 
-def solve(task: Task, pool: EnginePool, seed: int) -> float:
-    """Each trial gets a seed of its own, so that nothing is kept from the last."""
-    record = run_trial(task, Reference(replace(SETTINGS, seed=seed)), 1, pool).record
+def solve(task: Task, pool: EnginePool, seed: int, fresh: bool = False) -> float:
+    """Give each trial a task or a seed of its own, so that no data is kept from the last."""
+    record = run_trial(task, Reference(replace(SETTINGS, seed=seed, fresh_engine=fresh)), 1, pool).record
     assert record.solved, record.reason
     return record.timings.total
 
 
+def solve_timing_the_engine(task: PipelineTask, pool: EnginePool) -> tuple[float, float]:
+    """The trial's seconds, and those of the agent's run and the replay's. A task may have the engine run more."""
+    run, reference, spent = task.engine.run, task.reference_program({}), []
+
+    def timed(engine: Engine, program: Program, timeout: float) -> Result:
+        started = time.perf_counter()
+        result = run(engine, program, timeout)
+        if program.files[program.entry] == reference.files[reference.entry]:
+            spent.append(time.perf_counter() - started)
+        return result
+
+    with mock.patch.object(task.engine, "run", timed):
+        return solve(task, pool, 0), spent[0] + spent[1]
+
+
 def start(folder: Path) -> None:
     (folder / "test_it.py").write_text("def test_it():\n    pass\n", encoding="utf-8")
-    others = ["-p", "no:hypothesispytest", "-p", "no:schemathesis", "-p", "no:anyio", "-p", "no:time_machine"]
-    with_it, without = in_turn([*PYTEST, *others], [*PYTEST, *others, "-p", "no:dataclaw"], folder, 30)
+    with_it, without = in_turn(PYTEST, [*PYTEST, "-pno:dataclaw"], folder, 30)
     print(f"an unrelated pytest: {with_it:.3f} s with the plugin, {without:.3f} s without: {with_it / without:.3f}")
 
 
 def warm(folder: Path) -> None:
     for name in SERVERS:
-        task, cls, spent = builtin(f"{name}_001"), engine_class(name), []
-
-        def timed_run(*args: object, run=cls.run, spent=spent) -> object:
-            started = time.perf_counter()
-            result = run(*args)
-            spent.append(time.perf_counter() - started)
-            return result
-
-        with EnginePool(open_runtime(SETTINGS)) as pool, mock.patch.object(cls, "run", timed_run):
-            fresh = solve(task, pool, 0)  # A first trial starts its engine, as each does under --dce-fresh-engine.
-            solve(task, pool, 1)
-            spent.clear()
-            trial = sum(solve(task, pool, seed) for seed in (2, 3, 4)) / 3
-        bound = 2 * sum(spent) / 3 + 0.5
+        tasks = [builtin(f"{name}_{number:03}") for number in (4, 8, 12)]
+        with EnginePool(open_runtime(SETTINGS)) as pool:
+            for number in (1, 2, 3):
+                solve(builtin(f"{name}_{number:03}"), pool, 0)
+            trial, runs = map(fmean, zip(*(solve_timing_the_engine(task, pool) for task in tasks), strict=True))
+            pool.close()
+            fresh = fmean(solve(task, pool, 1, fresh=True) for task in tasks)
+        bound = 2 * runs + 0.5
         print(
             f"{name}: warm {trial:.2f} s, fresh {fresh:.2f} s: {trial / fresh:.2f};",
-            f"bound {bound:.2f} s: {trial / bound:.2f}",
+            f"two runs {runs:.2f} s, bound {bound:.2f} s: {trial / bound:.2f}",
         )
 
 
@@ -108,9 +118,10 @@ def embedded(folder: Path) -> None:
 
 
 def workers(folder: Path) -> None:
-    ten = [str(builtin(f"mysql_{number:03}").manifest) for number in range(1, 11)]
+    ten = [str(builtin(f"mysql_{number:03}").manifest) for number in range(11, 21)]
     argv = [*OURS, "--agent=command", "--dce-agent-cmd=sleep 20", "--dce-repeats=3", "--dce-output=out", *ten]
     one, many = seconds(argv, folder), seconds([*argv, "-n10"], folder)
+    assert [record.status for record in load_records(folder / "out")] == ["scored"] * 30
     print(f"30 MySQL trials of an agent that sleeps 20 s: one worker {one:.0f} s, ten {many:.0f} s: {one / many:.1f}")
 
 
@@ -143,6 +154,7 @@ def collect(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # With it, a command's time is mostly Python's compiler.
     parts = {part.__name__: part for part in (start, warm, embedded, workers, pyspark, flat, collect)}
     for chosen in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
