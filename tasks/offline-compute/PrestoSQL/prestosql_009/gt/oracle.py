@@ -22,27 +22,26 @@ def covers(entry, value):
 
 class Policy:
     def __init__(self, inputs, statuses):
-        versions = [v.version for v in inputs["fw.version"].itertuples() if v.status in statuses]
-        rules, groups = (
-            t[t["version"].isin(versions)].sort_values("version")
-            for t in (inputs["fw.rule"], inputs["fw.object_group"])
-        )
-        self.groups = {
-            "@" + g.name: g.members if pd.api.types.is_list_like(g.members) else [] for g in groups.itertuples()
-        }
-        rules = rules.drop_duplicates("rule_id", keep="last").itertuples()
-        rules = [r for r in rules if r.state == "enabled" and r.action != "log"]
+        rules, self.groups = {}, {}
+        for status in statuses:
+            for version in sorted(v.version for v in inputs["fw.version"].itertuples() if v.status == status):
+                rules |= {r.rule_id: r for r in inputs["fw.rule"].itertuples() if r.version == version}
+                for g in inputs["fw.object_group"].itertuples():
+                    if g.version == version:
+                        self.groups["@" + g.name] = list(g.members) if pd.api.types.is_list_like(g.members) else []
+        rules = [r for r in rules.values() if r.state == "enabled" and r.action != "log"]
         self.rules = sorted(rules, key=lambda r: [int(n) for n in r.outline.split(".")])
 
     def holds(self, entry, value, path=()):
         if not entry.startswith("@"):
             return covers(entry, value)
-        return entry not in path and any(self.holds(m, value, (*path, entry)) for m in self.groups.get(entry, []))
+        members = self.groups.get(entry)
+        return bool(members) and entry not in path and self.matches(members, value, (*path, entry))
 
-    def matches(self, entries, value):
+    def matches(self, entries, value, path=()):
         plain = [e for e in entries if e[0] != "!"] or ["any"]
-        return any(self.holds(e, value) for e in plain) and not any(
-            self.holds(e[1:], value) for e in entries if e[0] == "!"
+        return any(self.holds(e, value, path) for e in plain) and not any(
+            self.holds(e[1:], value, path) for e in entries if e[0] == "!"
         )
 
     def decide(self, *values):
@@ -53,7 +52,7 @@ class Policy:
 
 
 def expected(inputs, params):
-    live, draft = Policy(inputs, {"published"}), Policy(inputs, {"published", "draft"})
+    live, draft = Policy(inputs, ["published"]), Policy(inputs, ["published", "draft"])
     dnat = {
         (n.public_ip, n.protocol, None if pd.isna(n.public_port) else n.public_port): n
         for n in inputs["fw.dnat"].itertuples()
@@ -63,6 +62,8 @@ def expected(inputs, params):
         source, target = flow.src_ip.removeprefix("::ffff:"), flow.dst_ip.removeprefix("::ffff:")
         protocol = PROTOCOLS.get(flow.protocol, flow.protocol.lower())
         port = None if pd.isna(flow.dst_port) else flow.dst_port
+        if flow.sensor == "host" and port is not None:
+            port = int.from_bytes(int(port).to_bytes(2, "big"), "little")
         if entry := dnat.get((target, protocol, port)) or dnat.get((target, protocol, None)):
             target, port = entry.private_ip, port if pd.isna(entry.private_port) else entry.private_port
         (old, was), (new, now) = (policy.decide(source, target, (protocol, port)) for policy in (live, draft))

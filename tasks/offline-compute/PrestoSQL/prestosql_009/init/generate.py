@@ -1,6 +1,7 @@
 import pandas as pd
 
-VERSIONS = [(1, "published"), (2, "published"), (3, "rolled_back"), (4, "published"), (5, "abandoned"), (6, "draft")]
+# Version 7 is a hotfix, published while the draft was open.
+VERSIONS = list(enumerate(["published", "published", "rolled_back", "published", "abandoned", "draft", "published"], 1))
 GROUPS = [
     (1, "web", "10.1.0.0/26 10.1.1.9-10.1.1.100"), (1, "db", "10.2.0.0/25"), (1, "office", "10.3.0.0/23 @vpn"),
     (1, "vpn", "10.4.0.0/24"), (1, "prod", "@web @db @shared"), (1, "shared", "10.2.1.0/24 @prod"),
@@ -11,6 +12,9 @@ GROUPS = [
     (3, "web", "10.1.0.0/16"), (4, "vpn", "10.4.0.0/23"),
     (5, "admin", "tcp"),
     (6, "vpn", "10.4.1.0/24 10.4.0.9"), (6, "partners", None), (6, "http-alt", "tcp/8080 udp/443"),
+    (7, "vpn", "10.4.0.0/23 10.3.1.200"), (7, "admin", "tcp/22 icmp"),
+    (4, "lab", "10.5.0.0/24 !@quarantine"), (4, "quarantine", "10.5.0.64/26 !@cleaned"), (4, "cleaned", "10.5.0.100"),
+    (4, "builders", "@lab 10.5.0.64"), (6, "cleaned", "10.5.0.101"),
 ]  # fmt: skip
 ADDRESSES = [
     "@web",
@@ -32,6 +36,16 @@ DNAT = [
     ("203.0.113.10", "tcp", None, "10.2.0.20", None),
     ("203.0.113.11", "udp", 53, "10.2.1.9", None),
     ("203.0.113.11", "tcp", 8081, "10.1.1.100", 22),
+    ("203.0.113.11", "tcp", None, "10.1.0.20", 443),
+    ("203.0.113.11", "tcp", 5432, "10.2.0.20", None),
+]
+
+
+# (source, destination, TCP port) of the flows that follow number 600
+PLANTED = [(f"10.5.0.{host}", "10.2.0.20", 5432) for host in (9, 64, 65, 100, 101)] + [
+    ("10.5.0.9", "203.0.113.11", 5432),
+    ("10.5.1.9", "10.1.0.20", 22),
+    ("10.3.0.9", "10.1.0.20", 443),
 ]
 
 
@@ -51,6 +65,11 @@ def generate(rng, params):
         (3, 2, "1.2", "@corp", "@web", "@http", "deny", "enabled"),
         (1, 4, "1.11", "@partners", "@db", "any", "allow", "enabled"),
         (6, 5, "11", "@vpn", "any", "!udp", "allow", "enabled"),
+        (4, 6, "1.3", "@builders", "@db", "tcp/5432", "allow", "enabled"),
+        (4, 7, "1.4", "10.5.0.0/24 !@lab", "@db", "any", "deny", "enabled"),
+        (6, 8, "1.5", "@partners !198.51.100.9", "@db", "any", "deny", "enabled"),
+        (6, 9, "1.6", "10.5.1.0/24", "@web", "tcp/22", "allow", "enabled"),
+        (7, 9, "1.6", "10.5.1.0/24", "@web", "any", "deny", "enabled"),
     ]
     for rule, index in enumerate(rng.permutation(len(outlines)), 10):
         for version in [1] + [2 + rule % 5] * (rule % 3 > 0):
@@ -67,6 +86,12 @@ def generate(rng, params):
         if flow % 50 == 1:
             source, target, protocol, number, port = "10.3.0.9", "10.1.0.20", "TCP", "6", 443
         direction = "reply" if flow % 11 == 4 else "original"
+        if 0 < flow - 600 <= len(PLANTED):
+            (source, target, port), protocol, number, direction = PLANTED[flow - 601], "TCP", "6", "original"
+        if port and flow > 400 and flow % 10 == 8:  # this sensor leaves ports in network byte order
+            flows.append((flow, "host", source, target, number, port % 256 * 256 + port // 256, direction))
+            if flow % 40 == 8:
+                continue
         if flow % 3 != 0:
             flows.append((flow, "core", source, target, protocol, port, direction))
         if flow % 3 != 1:
