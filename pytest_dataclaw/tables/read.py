@@ -11,7 +11,6 @@ from pytest_dataclaw.tables.source import Source, is_parquet, with_sources
 from pytest_dataclaw.tables.text import TableError
 
 NULL_VALUES = ("", "\\N", "NULL")
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
 
 
 def read_table(
