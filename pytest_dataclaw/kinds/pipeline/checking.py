@@ -13,7 +13,7 @@ from pytest_dataclaw.kinds.pipeline import clock
 from pytest_dataclaw.kinds.pipeline.artifact import alike, assess, compared
 from pytest_dataclaw.kinds.pipeline.data import GENERATOR, dataset, init_files
 from pytest_dataclaw.kinds.pipeline.oracle import run_oracle
-from pytest_dataclaw.kinds.pipeline.task import Mutant, PipelineTask
+from pytest_dataclaw.kinds.pipeline.task import PipelineMutant, PipelineTask
 from pytest_dataclaw.kinds.pipeline.world import Tables, World, Worlds
 from pytest_dataclaw.results.record import Record
 from pytest_dataclaw.tables.compare import same_rows
@@ -141,7 +141,7 @@ def _try_mutant(worlds: Worlds, world: World, program: Program, twice: bool) -> 
     return "mutant-rejected", "its result is graded as right, so the data lacks the trap that it stands for"
 
 
-def _replay_only(task: PipelineTask, mutant: Mutant) -> bool:
+def _replay_only(task: PipelineTask, mutant: PipelineMutant) -> bool:
     values = [task.keys.params[name] for name in task.keys.replay_params]
     drops_parameter = mutant.replace.count("${") < mutant.find.count("${") or task.reference.suffix == ".py"
     return mutant.replay_only or (drops_parameter and any(v in mutant.replace and v not in mutant.find for v in values))

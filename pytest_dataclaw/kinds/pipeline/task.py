@@ -11,8 +11,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from pytest_dataclaw.engines import Engine, Program, engine_class
 from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.base import Task
-from pytest_dataclaw.kinds.front_matter import FrontMatter, Strict, load_yaml, read_manifest, validate
-from pytest_dataclaw.tables.text import read_text
+from pytest_dataclaw.kinds.front_matter import FrontMatter, Strict, read_manifest, validate
+from pytest_dataclaw.kinds.mutants import Mutant, read_mutants
 
 
 def _listed(value: Any) -> Any:
@@ -61,11 +61,7 @@ class Keys(FrontMatter):
         return self
 
 
-class Mutant(Strict):
-    name: str
-    why: str = ""
-    find: Annotated[str, Field(min_length=1)]
-    replace: str
+class PipelineMutant(Mutant):
     replay_only: bool = False
     """It is right on the visible data, run once: only the replay can tell."""
 
@@ -97,9 +93,8 @@ class PipelineTask(Task):
     def mutants_file(self) -> Path:
         return self.folder / "gt" / "mutants.yaml"
 
-    def mutants(self) -> list[Mutant]:
-        file = self.mutants_file
-        return validate(list[Mutant], load_yaml(read_text(file), file) or [], file) if file.is_file() else []
+    def mutants(self) -> list[PipelineMutant]:
+        return read_mutants(self.mutants_file, list[PipelineMutant])
 
     def workspace(self) -> dict[str, bytes]:
         """The files that the agent starts with."""

@@ -6,9 +6,10 @@ import json
 
 from pytest_dataclaw.kinds.base import Finding
 from pytest_dataclaw.kinds.bench import Bench
+from pytest_dataclaw.kinds.mutants import Mutant
 from pytest_dataclaw.kinds.question.staging import reference as reference_script
 from pytest_dataclaw.kinds.question.staging import stage
-from pytest_dataclaw.kinds.question.task import Mutant, QuestionTask
+from pytest_dataclaw.kinds.question.task import QuestionTask
 from pytest_dataclaw.kinds.question.tools import given_answer
 from pytest_dataclaw.kinds.question.truth import Truth, read_truth
 from pytest_dataclaw.kinds.question.validator import run_validator

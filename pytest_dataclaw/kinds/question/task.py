@@ -4,14 +4,13 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from pytest_dataclaw.engines import engine_class
 from pytest_dataclaw.errors import DceError, TaskError
 from pytest_dataclaw.kinds.base import Task
-from pytest_dataclaw.kinds.front_matter import FrontMatter, Strict, load_yaml, read_manifest, validate
+from pytest_dataclaw.kinds.front_matter import FrontMatter, read_manifest, validate
+from pytest_dataclaw.kinds.mutants import Mutant, read_mutants
 from pytest_dataclaw.kinds.question import dataset
 from pytest_dataclaw.kinds.question.dataset import Source
 from pytest_dataclaw.tables.text import read_text
@@ -27,13 +26,6 @@ _DAB_SECONDS = 3600.0
 
 class Keys(FrontMatter):
     ordered: bool = False
-
-
-class Mutant(Strict):
-    name: str
-    why: str = ""
-    find: Annotated[str, Field(min_length=1)]
-    replace: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,8 +56,7 @@ class QuestionTask(Task):
         return self.answers / VALIDATOR if (self.answers / VALIDATOR).is_file() else None
 
     def mutants(self) -> list[Mutant]:
-        file = self.answers / "mutants.yaml"
-        return validate(list[Mutant], load_yaml(read_text(file), file) or [], file) if file.is_file() else []
+        return read_mutants(self.answers / "mutants.yaml", list[Mutant])
 
 
 def is_dab_query(folder: Path) -> bool:
