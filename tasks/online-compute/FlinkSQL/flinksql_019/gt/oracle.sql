@@ -1,11 +1,22 @@
+CREATE TEMP TABLE people AS
+WITH RECURSIVE accounts AS (
+  SELECT user_id, user_id AS person FROM dim_student WHERE merged_into IS NULL
+  UNION ALL SELECT s.user_id, person FROM dim_student s JOIN accounts a ON a.user_id = s.merged_into
+)
+FROM accounts;
+
+CREATE TEMP TABLE staff AS
+SELECT class_id, coalesce(person, user_id) AS user_id FROM dim_class_staff LEFT JOIN people USING (user_id);
+
 -- Every second that a viewer was online, one row each.
 CREATE TEMP TABLE seconds AS
 WITH actual AS (
   SELECT * REPLACE (
-    ext ->> 'did' AS device_id,
+    coalesce(person, user_id) AS user_id,
+    if(device_id = 'd41d8cd', ext ->> 'did', device_id) AS device_id,
     if(player = 'hd-5.3', MAP {'进入': '进入', '心跳': '离开', '离开': '心跳'}[signal_type], signal_type) AS signal_type
   )
-  FROM dwd_class_signal
+  FROM dwd_class_signal LEFT JOIN people USING (user_id)
 ), kept AS (
   FROM (SELECT *, max(signal_time) OVER (ORDER BY seq) AS newest FROM actual)
   WHERE date_diff('second', signal_time, newest) <= 120
@@ -15,7 +26,7 @@ WITH actual AS (
   FROM kept
 )
 SELECT DISTINCT class_id, user_id, signal_time + to_seconds(n) AS moment
-FROM spans ANTI JOIN dim_class_staff USING (class_id, user_id) JOIN dim_class USING (class_id), range(90) AS offsets(n)
+FROM spans ANTI JOIN staff USING (class_id, user_id) JOIN dim_class USING (class_id), range(90) AS offsets(n)
 WHERE signal_type IN ('进入', '心跳') AND moment < next_time AND moment >= begin_time AND moment < end_time;
 
 CREATE OR REPLACE TABLE dws_class_online_1min AS

@@ -1,14 +1,27 @@
--- web-2.0 的设备都报同一个设备号，真的在 ext 里；hd-5.3 把“心跳”和“离开”报反了。
+-- web-2.0 的设备都报同一个设备号，真的在 ext 里，但别的设备不一定带它；hd-5.3 把“心跳”和“离开”报反了。
 CREATE TEMPORARY VIEW timely AS
-SELECT seq, JSON_VALUE(ext, '$.did') AS device_id, user_id, class_id, CAST(signal_time AS TIMESTAMP(3)) AS ts,
+SELECT seq, COALESCE(JSON_VALUE(ext, '$.did'), device_id) AS device_id, user_id, class_id,
+       CAST(signal_time AS TIMESTAMP(3)) AS ts,
        signal_type = CASE WHEN player = 'hd-5.3' THEN '心跳' ELSE '离开' END AS is_leaving
 FROM dwd_class_signal
 WHERE CURRENT_WATERMARK(signal_time) IS NULL OR signal_time >= CURRENT_WATERMARK(signal_time);
 
+-- 账号会被接连合并，台账里最长三跳。
+CREATE TEMPORARY VIEW people AS
+SELECT a.user_id, COALESCE(c.merged_into, b.merged_into, a.merged_into) AS person
+FROM dim_student a
+LEFT JOIN dim_student b ON b.user_id = a.merged_into
+LEFT JOIN dim_student c ON c.user_id = b.merged_into
+WHERE a.merged_into IS NOT NULL;
+
+CREATE TEMPORARY VIEW staff AS
+SELECT f.class_id, COALESCE(p.person, f.user_id) AS user_id FROM dim_class_staff f LEFT JOIN people p ON p.user_id = f.user_id;
+
 CREATE TEMPORARY VIEW signals AS
-SELECT device_id, user_id, class_id, is_leaving, ts
-FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY device_id, ts ORDER BY seq DESC) AS rn FROM timely)
-WHERE rn = 1;
+SELECT s.device_id, COALESCE(p.person, s.user_id) AS user_id, s.class_id, s.is_leaving, s.ts
+FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY device_id, ts ORDER BY seq DESC) AS rn FROM timely) s
+LEFT JOIN people p ON p.user_id = s.user_id
+WHERE s.rn = 1;
 
 -- 流模式没有 LEAD，下一条信号靠自连接找。区间落成中间表，供后面两个作业使用。
 CREATE TEMPORARY TABLE tmp_online_span (
@@ -25,7 +38,7 @@ FROM (
   GROUP BY a.device_id, a.class_id, a.user_id, a.ts
 ) s
 JOIN dim_class c ON c.class_id = s.class_id AND s.ts < c.end_time AND s.stops > c.begin_time
-WHERE NOT EXISTS (SELECT 1 FROM dim_class_staff f WHERE f.class_id = s.class_id AND f.user_id = s.user_id);
+WHERE NOT EXISTS (SELECT 1 FROM staff f WHERE f.class_id = s.class_id AND f.user_id = s.user_id);
 
 INSERT INTO dws_class_online_1min
 SELECT m.class_id, m.stat_minute, COUNT(DISTINCT s.user_id)

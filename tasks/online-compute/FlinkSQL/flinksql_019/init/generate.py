@@ -10,6 +10,10 @@ CLASSES = [
     ("K3", "电磁感应", 30, 55),
     ("K4", "竞赛答疑", 45, 55),
 ]
+# 账号并入了哪个账号。被并入的账号自己也可能再并入别的。
+MERGES = {203: 253, 253: 3, 206: 256, 256: 286, 286: 6, 207: 9, 208: 8, 209: 259, 259: 4}
+# 这两台设备的 ext 里没有 did。
+WITHOUT_DID = ["pad-43", "pad-44"]
 
 
 def in_arrival_order(rows):
@@ -22,11 +26,16 @@ def as_reported(signals, rng):
     versions = ["hd-5.2", "web-2.0", "hd-5.3", "web-1.9"]
     devices = signals["device_id"].unique()
     players = {device: versions[k % 4 if k >= 8 else k % 2 * 3] for k, device in enumerate(devices)}
+    players |= dict.fromkeys(WITHOUT_DID, "hd-5.2")
     serials = dict(zip(devices, (f"d{n:06x}" for n in rng.choice(16**6, len(devices), replace=False)), strict=True))
     player, serial, kind = signals["device_id"].map(players), signals["device_id"].map(serials), signals["signal_type"]
+    extras = [
+        {"buffer_ms": int(rng.integers(200, 4000))} | ({} if device in WITHOUT_DID else {"did": serials[device]})
+        for device in signals["device_id"]
+    ]
     return signals.assign(
         player=player,
-        ext=[json.dumps({"buffer_ms": int(rng.integers(200, 4000)), "did": did}) for did in serial],
+        ext=[json.dumps(extra) for extra in extras],
         device_id=serial.mask(player == "web-2.0", "d41d8cd"),
         signal_type=kind.mask(player == "hd-5.3", kind.replace({"心跳": "离开", "离开": "心跳"})),
     )
@@ -66,7 +75,13 @@ def generate(rng, params):
     watch("pc-900", 900, "K1", 200, 28, True)
     watch("pc-901", 900, "K3", 2200, 10, True)
     watch("pad-77", 77, "K2", 100, 2, True)
-    staff = [("K1", 900, "主讲"), ("K1", 900, "场控"), ("K2", 4, "助教"), ("K3", 901, "主讲")]
+    for user, course in [(203, "K1"), (206, "K1"), (207, "K1"), (209, "K2")]:
+        watch(f"pad-{user}", user, course, int(rng.integers(700, 1000)), 10, True)
+    watch("pad-43", 43, "K2", int(rng.integers(1300, 1500)), 4, True)
+    watch("pad-44", 44, "K3", int(rng.integers(2100, 2300)), 4, True)
+    staff = [("K1", 900, "主讲"), ("K1", 900, "场控"), ("K2", 4, "助教"), ("K3", 901, "主讲"), ("K3", 208, "助教")]
+    merges = MERGES | {user: user - 100 for user in range(150, 176, 2)}
+    students = [(user, ["高一", "高二", "高三"][user % 3], merges.get(user)) for user in range(1, 301)]
     return {
         "dwd_class_signal": as_reported(in_arrival_order(rows), rng),
         "dim_class": pd.DataFrame(
@@ -74,5 +89,5 @@ def generate(rng, params):
             columns=["class_id", "class_name", "begin_time", "end_time"],
         ),
         "dim_class_staff": pd.DataFrame(staff, columns=["class_id", "user_id", "staff_role"]),
-        "dim_student": pd.DataFrame({"user_id": range(1, 43), "grade_name": ["高一", "高二", "高三"] * 14}),
+        "dim_student": pd.DataFrame(students, columns=["user_id", "grade_name", "merged_into"], dtype=object),
     }

@@ -3,7 +3,7 @@ CREATE TABLE dwd_class_signal (
   device_id   STRING,
   user_id     INT,
   class_id    STRING,
-  signal_type STRING COMMENT '进入、心跳、离开',
+  signal_type STRING COMMENT '进入、心跳（观看期间每分钟一次）、离开',
   player      STRING COMMENT '播放器及版本',
   ext         STRING COMMENT '播放器附带的信息，JSON',
   signal_time TIMESTAMP(3),
@@ -24,9 +24,10 @@ CREATE TABLE dim_class_staff (
 ) COMMENT '每节课的工作人员，一人可兼多职';
 
 CREATE TABLE dim_student (
-  user_id    INT,
-  grade_name STRING
-) COMMENT '学员';
+  user_id     INT,
+  grade_name  STRING,
+  merged_into INT COMMENT '并入了哪个账号，没有则为空；原账号仍可登录'
+) COMMENT '学员账号';
 
 CREATE TABLE dws_class_online_1min (
   class_id     STRING,
