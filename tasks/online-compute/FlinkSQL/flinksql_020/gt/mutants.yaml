@@ -2,10 +2,6 @@
   why: A reaction behind the watermark is dropped, although later charts must use it.
   find: FROM post_reactions;
   replace: FROM post_reactions WHERE CURRENT_WATERMARK(event_time) IS NULL OR event_time > CURRENT_WATERMARK(event_time);
-- name: label-lifts-a-hide
-  why: The latest decision of any kind is taken for the post's state.
-  find: " AND n.decision <> 'label'"
-  replace: ""
 - name: hard-coded-size
   why: Today's chart size is written into the job.
   find: ${chart_size}
@@ -13,9 +9,17 @@
   replay_only: true
 - name: retries-keep-their-id
   why: A comment that was retried under a new id scores twice.
-  find: "COUNT(DISTINCT comment_key)"
-  replace: "COUNT(DISTINCT comment_id)"
+  find: "|| text_hash AS"
+  replace: "|| CAST(comment_id AS STRING) AS"
 - name: dismissed-sheets-are-shares
   why: A share sheet that was closed with no app picked earns five points.
   find: " AND (app_build <> '8.2' OR target IS NOT NULL)"
   replace: ""
+- name: same-text-is-a-retry
+  why: A reader who says the same thing again minutes later gets points for one comment.
+  find: DATE_FORMAT(event_time, 'yyyyMMddHHmmssSSS') || text_hash
+  replace: text_hash
+- name: one-repost-followed
+  why: Reactions to a repost of a repost never reach the original.
+  find: COALESCE(p.repost_of, p.post_id)
+  replace: p.post_id

@@ -1,6 +1,11 @@
-WITH known AS (
+WITH RECURSIVE origins AS (
+  SELECT post_id, post_id AS origin FROM posts WHERE repost_of IS NULL
+  UNION ALL SELECT p.post_id, origin FROM posts p JOIN origins o ON o.post_id = p.repost_of
+), reactions AS (
+  SELECT * REPLACE (origin AS post_id) FROM post_reactions JOIN origins USING (post_id)
+), known AS (
   SELECT *, time_bucket(INTERVAL 10 MINUTE, event_time) + to_minutes(10 * step) AS chart_time
-  FROM (SELECT *, max(event_time) OVER (ORDER BY seq) AS newest FROM post_reactions), range(1, 4) AS steps(step)
+  FROM (SELECT *, max(event_time) OVER (ORDER BY seq) AS newest FROM reactions), range(1, 4) AS steps(step)
   WHERE newest < chart_time + INTERVAL 1 MINUTE AND NOT (app_build = '8.2' AND reaction = 'share' AND target IS NULL)
 ), given AS (
   SELECT chart_time, post_id, user_id,

@@ -6,14 +6,26 @@ SELECT *, DATE_FORMAT(event_time, 'yyyyMMddHHmmssSSS') || LPAD(CAST(seq AS STRIN
        reaction = 'share' AND (app_build <> '8.2' OR target IS NOT NULL) AS shared
 FROM post_reactions;
 
-CREATE TEMPORARY VIEW reader_points AS
-SELECT window_end AS chart_time, post_id, user_id,
-       CASE WHEN MAX(turn) FILTER (WHERE reaction = 'like') > COALESCE(MAX(turn) FILTER (WHERE reaction = 'unlike'), '')
-            THEN 1 ELSE 0 END
-       + 2 * LEAST(COUNT(DISTINCT comment_key), 3)
-       + 5 * MAX(CASE WHEN shared THEN 1 ELSE 0 END) AS points
+-- The windows close before any join, so that only the reactions' own watermark decides what a chart knows.
+CREATE TEMPORARY VIEW known AS
+SELECT window_end AS chart_time, post_id, user_id, comment_key,
+       MAX(turn) FILTER (WHERE reaction = 'like') AS liked, MAX(turn) FILTER (WHERE reaction = 'unlike') AS unliked,
+       MAX(CASE WHEN shared THEN 1 ELSE 0 END) AS shares
 FROM TABLE(HOP(TABLE reactions, DESCRIPTOR(event_time), INTERVAL '10' MINUTE, INTERVAL '30' MINUTE))
-GROUP BY window_start, window_end, post_id, user_id;
+GROUP BY window_start, window_end, post_id, user_id, comment_key;
+
+-- Reposts go two deep.
+CREATE TEMPORARY VIEW origins AS
+SELECT post_id, post_id AS origin FROM posts WHERE repost_of IS NULL
+UNION ALL
+SELECT r.post_id, COALESCE(p.repost_of, p.post_id) FROM posts r JOIN posts p ON p.post_id = r.repost_of;
+
+CREATE TEMPORARY VIEW reader_points AS
+SELECT k.chart_time, o.origin AS post_id, k.user_id,
+       CASE WHEN MAX(liked) > COALESCE(MAX(unliked), '') THEN 1 ELSE 0 END
+       + 2 * LEAST(COUNT(DISTINCT comment_key), 3) + 5 * MAX(shares) AS points
+FROM known k JOIN origins o ON o.post_id = k.post_id
+GROUP BY k.chart_time, o.origin, k.user_id;
 
 CREATE TEMPORARY VIEW hidden_spells AS
 SELECT h.post_id, h.decided_at AS hidden_from, MIN(n.decided_at) AS hidden_to

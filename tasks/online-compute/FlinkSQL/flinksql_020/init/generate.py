@@ -4,6 +4,8 @@ import pandas as pd
 
 START = datetime(2024, 6, 7, 17, 0)
 POSTS = 16
+# After the posts with traffic come quiet ones, and then these reposts, each with what it reposts.
+REPOSTS = {80: 3, 81: 7, 82: 81, 83: 5}
 RELEASES = [
     ("8.0", "Dark mode. Impressions are sent only for posts that were fully on screen."),
     ("8.1", "New outbox for poor connections. Ids are now assigned as a request leaves the phone."),
@@ -23,9 +25,10 @@ def as_tracked(rows, rng):
         updated = original["event_time"] >= START + timedelta(minutes=10)
         build = RELEASES[original["user_id"] % 3 if updated else 0][0]
         row = {**original, "app_build": build, "text_hash": None, "target": None}
+        text = row.pop("text")
         tracked.append(row)
         if row["reaction"] == "comment":
-            row["text_hash"] = f"{(salt + row['comment_id'] * 2654435761) % 16**8:08x}"
+            row["text_hash"] = f"{(salt + (text or row['comment_id']) * 2654435761) % 16**8:08x}"
             if build != "8.0":
                 row["comment_id"] = 10000 + 2 * k
                 if k % 3 == 0:
@@ -40,8 +43,8 @@ def as_tracked(rows, rng):
 def generate(rng, params):
     rows = []
 
-    def react(post, user, reaction, second, delay, comment=None):
-        what = {"post_id": post, "user_id": user, "reaction": reaction, "comment_id": comment}
+    def react(post, user, reaction, second, delay, comment=None, text=None):
+        what = {"post_id": post, "user_id": user, "reaction": reaction, "comment_id": comment, "text": text}
         rows.append({**what, "event_time": START + timedelta(seconds=second), "arrives": second + delay})
 
     # Posts 0 and 1, the most popular, have one author, and so on in pairs for the first six.
@@ -50,6 +53,8 @@ def generate(rng, params):
     for i in range(720):
         post, second = int(rng.choice(POSTS, p=weights / weights.sum())), i * 10 + int(rng.integers(0, 10))
         user = authors[post] if i % 29 == 0 else int(rng.integers(1, 70))
+        if post == 3 and i > 300 and i % 5 == 0:
+            post = 80
         delay = int(rng.integers(700, 1500)) if i % 17 == 0 else int(rng.integers(0, 70))
         kind = str(rng.choice(["like", "comment", "share", "impression"], p=[0.5, 0.2, 0.1, 0.2]))
         react(post, user, kind, second, delay, i * 10 if kind == "comment" else None)
@@ -70,6 +75,14 @@ def generate(rng, params):
     for post, likes, shares in [(10, 5, 0), (11, 5, 0), (12, 0, 2), (13, 10, 0), (14, 5, 1)]:
         for user in range(likes + shares):
             react(post, 100 + user, "like" if user < likes else "share", 10300 + int(rng.integers(0, 200)), 0)
+    # Later still, readers meet one post through a repost and a repost of that. Some react in two places.
+    for post, users in [(7, [100, 101, 102]), (81, [100, 103, authors[7]]), (82, [101, 104, 105])]:
+        for user in users:
+            react(post, user, "share" if user % 2 else "like", 13300 + int(rng.integers(0, 200)), 0)
+    # A reader may well say the same thing twice.
+    for user in (100, 101, 102):
+        for k in (0, 1):
+            react(8, user, "comment", 13250 + 200 * k + int(rng.integers(0, 50)), 0, 8000 + 2 * user + k, text=9001)
     decisions = [
         (0, "hide", 30),
         (0, "label", 42),
@@ -80,10 +93,16 @@ def generate(rng, params):
         (4, "label", 20),
         (6, "hide", 200),
     ]
-    published = [START - timedelta(minutes=int(minutes) + 1) for minutes in rng.permutation(600)[:POSTS]]
+    posts = [
+        (post, authors[post] if post < POSTS else 600 + post, None, START - timedelta(minutes=int(minutes) + 5))
+        for post, minutes in enumerate(rng.permutation(600)[: min(REPOSTS)])
+    ]
+    posts += [(post, 600 + post, of, START - timedelta(seconds=200 - post)) for post, of in REPOSTS.items()]
     return {
         "post_reactions": in_arrival_order(as_tracked(rows, rng)),
-        "posts": pd.DataFrame({"post_id": range(POSTS), "author_id": authors, "published_at": published}),
+        "posts": pd.DataFrame(posts, columns=["post_id", "author_id", "repost_of", "published_at"]).astype(
+            {"repost_of": "Int64"}
+        ),
         "moderation_decisions": pd.DataFrame(
             [(post, decision, START + timedelta(minutes=minute)) for post, decision, minute in decisions],
             columns=["post_id", "decision", "decided_at"],

@@ -7,13 +7,14 @@ CREATE TABLE post_reactions (
   text_hash  STRING COMMENT 'Of the text of a comment, for the spam filter',
   target     STRING COMMENT 'Another app, where one is involved and known',
   app_build  STRING,
-  event_time TIMESTAMP(3),
+  event_time TIMESTAMP(3) COMMENT 'When the reader acted',
   WATERMARK FOR event_time AS event_time - INTERVAL '1' MINUTE
 );
 
 CREATE TABLE posts (
   post_id      INT,
   author_id    INT,
+  repost_of    INT COMMENT 'Null for an original',
   published_at TIMESTAMP(3) COMMENT 'No two are equal'
 );
 
