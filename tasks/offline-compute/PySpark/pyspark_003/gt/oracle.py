@@ -29,11 +29,19 @@ def sessions_of(events):
     return sessions
 
 
+def real_events(inputs):
+    raw, testers = inputs["ods.app_event"].sort_values("received_at"), inputs["dim.test_device"].device_id
+    for row in list(raw.itertuples())[::-1]:
+        if earlier := dict(row.properties).get("previous_device_id"):
+            raw = raw.assign(device_id=raw.device_id.replace(row.device_id, earlier))
+            testers = testers.replace(row.device_id, earlier)
+    raw = raw.assign(seq=[dict(p)["seq"] for p in raw.properties], made=[c["device_time"] for c in raw.clock])
+    return raw[~raw.device_id.isin(testers)].drop_duplicates(["device_id", "seq", "made"])
+
+
 def expected(inputs, params):
-    raw = inputs["ods.app_event"].sort_values("received_at")
-    raw = raw.assign(seq=[dict(p)["seq"] for p in raw.properties]).drop_duplicates(["device_id", "seq"])
     rows, credits = [], []
-    for device, group in raw[~raw.device_id.isin(inputs["dim.test_device"].device_id)].groupby("device_id"):
+    for device, group in real_events(inputs).groupby("device_id"):
         events = [
             SimpleNamespace(
                 id=row.event_id,

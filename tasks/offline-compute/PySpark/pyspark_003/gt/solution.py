@@ -26,12 +26,25 @@ def session_numbers(events):
     return numbers
 
 
-# From 5.2.0 a retry gets a new event id, and from 5.3.0 the campaign is inside the link.
-copies = Window.partitionBy("device_id", F.col("properties")["seq"])
-tagged = "coalesce(properties['utm_campaign'], parse_url(properties['link'], 'QUERY', 'utm_campaign'))"
+raw = spark.table("ods.app_event")
+previous = dict(raw.selectExpr("device_id", "properties['previous_device_id']").dropna().collect())
+
+
+@F.udf("string")
+def first_id(device):
+    while device in previous:
+        device = previous[device]
+    return device
+
+
+testers = spark.table("dim.test_device").select(first_id("device_id").alias("device_id"))
+# From 5.2.0 a retry gets a new event id, and seq starts again when the app is reinstalled.
+copies = Window.partitionBy("device_id", F.col("properties")["seq"], "clock.device_time")
+# From 5.3.0 the campaign is inside the link.
+tagged = "coalesce(properties['utm_campaign'], url_decode(parse_url(properties['link'], 'QUERY', 'utm_campaign')))"
 events = (
-    spark.table("ods.app_event")
-    .join(spark.table("dim.test_device"), "device_id", "left_anti")
+    raw.withColumn("device_id", first_id("device_id"))
+    .join(testers, "device_id", "left_anti")
     .withColumn("copy", F.row_number().over(copies.orderBy("received_at")))
     .where("copy = 1")
     .withColumn("second", F.expr("bigint(clock.device_time) + bigint(received_at) - bigint(clock.sent_at)"))

@@ -2,10 +2,6 @@
   why: Each share is rounded by itself, so cents appear and disappear.
   find: whole + IF(place <= spare, 1, 0)
   replace: bigint(round(revenue * weight / total))
-- name: touches-reused
-  why: A touch is credited again for the user's next order.
-  find: " AND (previous_at IS NULL OR touched_at > previous_at)"
-  replace: ""
 - name: touches-before-login-lost
   why: A plain as-of join drops the touches before a cookie's first login.
   find: F.row_number().over(logins) > 1
@@ -18,3 +14,13 @@
   why: The marketplace's running totals are added up like separate refunds.
   find: "storefront = 'marketplace'"
   replace: "false"
+- name: unflagged-copy-survives
+  why: A touch counts although the traffic filter flagged its other copy.
+  find: F.max("is_invalid")
+  replace: F.min(F.expr("is_invalid IS TRUE"))
+- name: touch-ids-taken-as-unique
+  why: Of two different touches with one id, only the first is kept.
+  find: .where("is_invalid IS NOT TRUE")
+  replace: >-
+    .withColumn("copy", F.expr("rank() OVER (PARTITION BY touch_id ORDER BY touched_at)"))
+    .where("copy = 1 AND is_invalid IS NOT TRUE")

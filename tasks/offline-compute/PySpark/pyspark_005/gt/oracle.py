@@ -20,20 +20,21 @@ def allocate(revenue, path):
     return cents
 
 
-def in_utc(touches):
-    times = touches.pivot(index="touch_id", columns="collector", values="touched_at")
+def valid_touches(reports):
+    touch = ["touch_id", "cookie_id", "campaign_id", "touch_type"]
+    times = reports.pivot(index=touch, columns="collector", values="touched_at")
     (behind,) = (times.pixel - times.edge).dropna().unique()
-    touches = touches.drop_duplicates("touch_id")
-    return touches.assign(touched_at=touches.touch_id.map(times.pixel.fillna(times.edge + behind)))
+    flagged = reports[reports.is_invalid.isin([True])].set_index(touch).index
+    return times.pixel.fillna(times.edge + behind)[~times.index.isin(flagged)].reset_index(name="touched_at")
 
 
 def expected(inputs, params):
     logins, touches, previous, rows = defaultdict(list), defaultdict(list), {}, []
     for login in inputs["ods.cookie_login"].sort_values("logged_in_at").itertuples():
         logins[login.cookie_id].append(login)
-    for touch in in_utc(inputs["ods.ad_touch"]).sort_values(["touched_at", "touch_id"]).itertuples():
+    for touch in valid_touches(inputs["ods.ad_touch"]).sort_values(["touched_at", "touch_id"]).itertuples():
         known = logins[touch.cookie_id]
-        if known and (pd.isna(touch.is_invalid) or not touch.is_invalid):
+        if known:
             owner = next((login for login in reversed(known) if login.logged_in_at <= touch.touched_at), known[0])
             touches[owner.user_id].append(touch)
     versions = list(inputs["dim.campaign_channel"].sort_values("effective_from").itertuples())

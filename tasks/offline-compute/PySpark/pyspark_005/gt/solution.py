@@ -10,11 +10,12 @@ owners = spark.table("ods.cookie_login").select(
     F.when(F.row_number().over(logins) > 1, F.col("logged_in_at")).alias("since"),
     F.lead("logged_in_at").over(logins).alias("until"),
 )
-# Touches that both collectors saw show that the new one is seven hours behind UTC.
+# Touches that both collectors saw show that the new one is seven hours behind UTC. It has also reused some ids.
 touches = (
     spark.table("ods.ad_touch")
     .withColumn("touched_at", F.expr("IF(collector = 'edge', touched_at + INTERVAL 7 HOURS, touched_at)"))
-    .dropDuplicates(["touch_id"])
+    .groupBy("touch_id", "cookie_id", "campaign_id", "touch_type", "touched_at")
+    .agg(F.max("is_invalid").alias("is_invalid"))
     .where("is_invalid IS NOT TRUE")
     .join(owners, "cookie_id")
     .where("(since IS NULL OR touched_at >= since) AND (until IS NULL OR touched_at < until)")

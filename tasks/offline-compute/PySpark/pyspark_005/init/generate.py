@@ -17,11 +17,15 @@ def as_exported(order):
     return *head, refunds and [r | {"cents": c} for r, c in zip(refunds, totals, strict=True)], "marketplace"
 
 
-def as_collected(touches):
-    """The new collector stamps Pacific time. For two days both report every touch."""
+def as_collected(touches, unseen):
+    """The new collector stamps Pacific time. For two days both report every touch.
+
+    `unseen` holds the (touch id, collector) of the copies that the traffic filter has not looked at.
+    """
     old = [(*touch, "pixel") for touch in touches if touch[4] < START + timedelta(days=9)]
     new = [touch for touch in touches if touch[4] >= START + timedelta(days=7)]
-    return old + [(*head, at - timedelta(hours=7), invalid, "edge") for *head, at, invalid in new]
+    reports = old + [(*head, at - timedelta(hours=7), invalid, "edge") for *head, at, invalid in new]
+    return [(*head, None if (head[0], by) in unseen else invalid, by) for *head, invalid, by in reports]
 
 
 def generate(rng, params):
@@ -66,6 +70,20 @@ def generate(rng, params):
         order(user, 230, cents=2001)
         order(user, 240, cents=700, refunds=[{"reason": "lost", "cents": 700}])
         touch(900, 1, user)  # a cookie that never logs in
+    unseen = set()
+    for user in range(105, 109):
+        logins.append((f"ck{user}", user, at(20)))
+        touch(user, 2, 172)
+        touch(user, 8, 180 + rng.integers(20), invalid=True)
+        unseen.add((len(touches), ["pixel", "edge"][user % 2]))
+        order(user, 215)
+        touch(user, 10, 300 + rng.integers(20))
+        order(user, 340)
+        touch(user, 5, 410)
+        order(user, 440)
+    for user in range(105, 108):  # after a restart the new collector gave out some ids again
+        (used,) = (t[0] for t in touches if t[1:3] == (f"ck{user + 1}", 10))
+        touches.append((used, f"ck{user}", 11, "click", at(420), False))
 
     channels = [(c, CHANNELS[c % 5], "2024-01-01") for c in range(1, 13)]
     channels += [(c, CHANNELS[(c + 2) % 5], f"2024-09-{int(rng.integers(8, 14)):02}") for c in (1, 3, 4)]
@@ -80,7 +98,7 @@ def generate(rng, params):
             columns=["order_id", "user_id", "ordered_at", "status", "amount_cents", "refunds", "storefront"],
         ),
         "ods.ad_touch": pd.DataFrame(
-            as_collected(touches),
+            as_collected(touches, unseen),
             columns=["touch_id", "cookie_id", "campaign_id", "touch_type", "touched_at", "is_invalid", "collector"],
         ),
         "ods.cookie_login": pd.DataFrame(logins, columns=["cookie_id", "user_id", "logged_in_at"]),

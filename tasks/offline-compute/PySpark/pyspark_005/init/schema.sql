@@ -1,7 +1,7 @@
 CREATE TABLE ods.shop_order (
     order_id BIGINT,
     user_id BIGINT,
-    ordered_at TIMESTAMP,
+    ordered_at TIMESTAMP COMMENT 'UTC',
     status STRING,
     amount_cents BIGINT,
     refunds ARRAY<STRUCT<reason: STRING, cents: BIGINT>>,
@@ -15,7 +15,7 @@ CREATE TABLE ods.ad_touch (
     touch_type STRING,
     touched_at TIMESTAMP,
     is_invalid BOOLEAN COMMENT 'Set by the traffic filter; null if it has not looked at the touch',
-    collector STRING
+    collector STRING COMMENT 'pixel, which runs on the servers of the shop and shares their clock, or its successor edge'
 ) USING PARQUET;
 
 CREATE TABLE ods.finance_daily_revenue (
@@ -23,7 +23,7 @@ CREATE TABLE ods.finance_daily_revenue (
     net_cents BIGINT COMMENT 'Revenue of the orders placed that day, after all their refunds'
 ) USING PARQUET;
 
-CREATE TABLE ods.cookie_login (cookie_id STRING, user_id BIGINT, logged_in_at TIMESTAMP) USING PARQUET;
+CREATE TABLE ods.cookie_login (cookie_id STRING, user_id BIGINT, logged_in_at TIMESTAMP COMMENT 'UTC') USING PARQUET;
 
 CREATE TABLE dim.campaign_channel (
     campaign_id INT,

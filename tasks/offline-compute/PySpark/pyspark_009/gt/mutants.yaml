@@ -6,15 +6,19 @@
   why: Groups that contain the user's groups are not followed, which also loses their denials.
   find: "for holder in holders:"
   replace: "for holder in holders[:1]:"
-- name: boundary-cannot-deny
-  why: Only the Allow statements of the boundary are read.
-  find: "[*own, boundary]"
-  replace: own
 - name: group-names-taken-as-current
   why: A policy goes to whichever group has the recorded name today.
   find: "holder = new"
   replace: "holder = old"
-- name: scan-status-trusted
-  why: A scan that succeeded but was only partly loaded is used.
-  find: " AND loaded = resources_seen"
+- name: scan-rows-counted
+  why: Rows that were loaded twice make a partly loaded scan look whole.
+  find: .dropDuplicates(["scan_id", "resource"])
   replace: ""
+- name: empty-scan-skipped
+  why: A scan that found nothing has no rows, so deleted resources come back from the scan before it.
+  find: coalesce(loaded, 0)
+  replace: loaded
+- name: namesake-inherits-policies
+  why: A new user gets the policies of a leaver who had the same name.
+  find: kind == "USER" and attached_on < created.get(recorded, attached_on)
+  replace: "False"

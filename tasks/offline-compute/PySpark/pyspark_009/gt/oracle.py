@@ -27,7 +27,7 @@ def applies(statement, request, team):
 def current_resources(inputs):
     rows, latest = inputs["dim.cloud_resource"], {}
     for scan in inputs["ods.inventory_scan"].sort_values("scanned_on").itertuples():
-        if scan.status == "OK" and (rows.scan_id == scan.scan_id).sum() == scan.resources_seen:
+        if scan.status == "OK" and len(set(rows.resource[rows.scan_id == scan.scan_id])) == scan.resources_seen:
             latest[scan.resource_type] = scan.scan_id
     return rows[rows.scan_id.isin(latest.values())]
 
@@ -37,6 +37,9 @@ def current_attachments(inputs):
     for entry in inputs["ods.directory_log"].query("operation == 'RENAME'").sort_values("logged_on").itertuples():
         named = (rows.holder_type == "GROUP") & (rows.holder_name == entry.group_name)
         rows.loc[named & (rows.attached_on < entry.logged_on), "holder_name"] = entry.detail
+    for user in inputs["ods.iam_user"].itertuples():
+        namesake = (rows.holder_type == "USER") & (rows.holder_name == user.user_name)
+        rows = rows[~(namesake & (rows.attached_on < user.created_on))]
     return rows
 
 

@@ -17,7 +17,10 @@ parents, attached = defaultdict(list), defaultdict(list)
 for group, kind, member in spark.table("ods.iam_group_member").collect():
     parents[kind, member].append(("GROUP", group))
 renames = sorted(spark.table("ods.directory_log").where("operation = 'RENAME'").collect())
+created = dict(spark.table("ods.iam_user").select("user_name", "created_on").collect())
 for policy, kind, recorded, attached_on in spark.table("ods.iam_attachment").collect():
+    if kind == "USER" and attached_on < created.get(recorded, attached_on):
+        continue  # it was attached to an earlier user of that name
     holder = recorded
     for renamed_on, _, old, new in renames:
         if (kind, holder) == ("GROUP", old) and renamed_on > attached_on:
@@ -70,11 +73,11 @@ def decide(request):
     return "out_of_bounds" if boundary and not has(boundary, "Allow") else "allowed", granting
 
 
-inventory = spark.table("dim.cloud_resource")
+inventory = spark.table("dim.cloud_resource").dropDuplicates(["scan_id", "resource"])
 scans = (
     spark.table("ods.inventory_scan")
-    .join(inventory.groupBy("scan_id").agg(F.count("*").alias("loaded")), "scan_id")
-    .where("status = 'OK' AND loaded = resources_seen")
+    .join(inventory.groupBy("scan_id").agg(F.count("*").alias("loaded")), "scan_id", "left")
+    .where("status = 'OK' AND coalesce(loaded, 0) = resources_seen")
     .groupBy("resource_type")
     .agg(F.max_by("scan_id", "scanned_on").alias("scan_id"))
 )

@@ -7,6 +7,7 @@ ACTIONS = {
     "bucket": ["store:GetObject", "store:DeleteBucket"],
     "db": ["db:Export", "db:DeleteTable"],
     "key": ["kms:Decrypt"],
+    "queue": ["mq:Purge"],
 }
 
 
@@ -63,22 +64,29 @@ RECORDED = {
     ("dev-cleanup", "platform"): ("core-services", "2024-04-02"),
     ("prod-guard", "engineering"): ("analysts", "2023-12-05"),
 }
+# Policies of people who have left, and whose user names were given out again.
+LEAVERS = {"user22": ("admin", "2023-08-21"), "user30": ("prod-guard", "2023-10-09")}
 
 
 def nightly_scans(rng, resources):
-    """The last scan of keys failed, and that of one other type succeeded but was only partly loaded."""
+    """The last scan of keys failed, and by the last scan of queues there were none left.
+
+    The last two scans of one other type were only partly loaded, the earlier of them with some rows twice.
+    """
     scans, rows, cut_short = [], [], str(rng.choice(["bucket", "db"]))
-    for night in range(4):
+    for night in range(5):
         for kind in ACTIONS:
             seen = [resource for resource in resources if resource[1] == kind]
             if night < 2:  # since then tags have changed, and a resource was deleted
                 seen = [(name, kind, {"env": "test"}) for name, _, _ in seen] + [(f"{kind}/scratch", kind, None)]
-            if night == 2 and kind not in ("key", cut_short):
+            if night == 3 and kind not in ("key", cut_short):
                 seen.append((f"{kind}/scratch", kind, None))
-            failed = night == 3 and kind == "key"
-            seen = seen[:1] if failed else seen
+            failed = night == 4 and kind == "key"
+            seen = seen[:1] if failed else [] if (night, kind) == (4, "queue") else seen
             scans.append((len(scans) + 1, kind, f"2024-07-0{night + 1}", "FAILED" if failed else "OK", len(seen)))
-            rows += [(*resource, len(scans)) for resource in (seen[:-3] if (night, kind) == (3, cut_short) else seen)]
+            if kind == cut_short:
+                seen = {3: seen[:-2] + seen[1:3], 4: seen[:-3]}.get(night, seen)
+            rows += [(*resource, len(scans)) for resource in seen]
     return scans, rows
 
 
@@ -97,14 +105,15 @@ def generate(rng, params):
     for i in range(36):
         name = "audit" if i == 5 else f"user{i:02}"  # a service user with the name of a group
         boundary = "contractor-boundary" if i % 4 == 1 else None
-        users.append((name, None if i % 9 == 8 else str(rng.choice(TEAMS)), i % 12 != 11, boundary))
-        groups = {0: ["sre"], 1: ["sre"], 2: ["audit"], 5: [], 6: [], 8: ["analysts"]}.get(i)
+        created = f"2024-0{rng.integers(1, 6)}-15" if name in LEAVERS or i % 5 == 4 else f"2022-0{1 + i % 9}-10"
+        users.append((name, None if i % 9 == 8 else str(rng.choice(TEAMS)), i % 12 != 11, boundary, created))
+        groups = {0: ["sre"], 1: ["sre"], 2: ["audit"], 5: [], 6: [], 8: ["analysts"], 22: ["audit"], 30: []}.get(i)
         if groups is None:
             groups = rng.choice(
                 ["sre", "infra", "engineering", "analysts", "audit"], int(rng.integers(1, 3)), replace=False
             )
         members += [(str(group), "USER", name) for group in groups]
-        if i in (0, 1) or (i > 8 and rng.random() < 0.3):
+        if i in (0, 1) or (i > 8 and name not in LEAVERS and rng.random() < 0.3):
             attached.append(("admin" if i < 2 else str(rng.choice(["admin", "team-data", "key-user"])), "USER", name))
     for name, statement in POLICIES.items():
         default = int(rng.integers(1, 3))  # a newer version may have been rolled back
@@ -113,13 +122,17 @@ def generate(rng, params):
             versions.append((name, version, version == default, json.dumps(document)))
     scans, resources = nightly_scans(rng, resources)
     attached = [(p, kind, *RECORDED.get((p, name), (name, "2024-06-03"))) for p, kind, name in reversed(attached)]
+    attached += [(policy, "USER", name, day) for name, (policy, day) in LEAVERS.items()]
+    attached += [("admin", "USER", "user30", "2024-06-10"), ("key-user", "USER", "user12", "2023-09-18")]
 
     return {
         "ods.directory_log": pd.DataFrame(DIRECTORY_LOG, columns=["logged_on", "operation", "group_name", "detail"]),
         "ods.inventory_scan": pd.DataFrame(
             scans, columns=["scan_id", "resource_type", "scanned_on", "status", "resources_seen"]
         ),
-        "ods.iam_user": pd.DataFrame(users, columns=["user_name", "team", "is_active", "boundary_policy"]),
+        "ods.iam_user": pd.DataFrame(
+            users, columns=["user_name", "team", "is_active", "boundary_policy", "created_on"]
+        ),
         "ods.iam_group_member": pd.DataFrame(members, columns=["group_name", "member_type", "member_name"]),
         "ods.iam_attachment": pd.DataFrame(
             attached, columns=["policy_name", "holder_type", "holder_name", "attached_on"]

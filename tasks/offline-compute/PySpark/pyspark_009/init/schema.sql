@@ -1,13 +1,20 @@
 CREATE TABLE ods.iam_user (
-    user_name STRING,
+    user_name STRING COMMENT 'Unique among the users that exist today',
     team STRING,
     is_active BOOLEAN,
-    boundary_policy STRING COMMENT 'The name of a policy, if the user has a permissions boundary'
+    boundary_policy STRING COMMENT 'The name of a policy, if the user has a permissions boundary',
+    created_on DATE
 ) USING PARQUET;
 
-CREATE TABLE ods.iam_group_member (group_name STRING, member_type STRING, member_name STRING) USING PARQUET;
+CREATE TABLE ods.iam_group_member (group_name STRING, member_type STRING, member_name STRING)
+USING PARQUET COMMENT 'As of today';
 
-CREATE TABLE ods.iam_attachment (policy_name STRING, holder_type STRING, holder_name STRING, attached_on DATE) USING PARQUET;
+CREATE TABLE ods.iam_attachment (
+    policy_name STRING,
+    holder_type STRING,
+    holder_name STRING COMMENT 'As on the day of attachment',
+    attached_on DATE
+) USING PARQUET;
 
 CREATE TABLE ods.directory_log (logged_on DATE, operation STRING, group_name STRING, detail STRING) USING PARQUET;
 

@@ -10,11 +10,15 @@
   why: A lot cannot be spent on its last usable day.
   find: lot.last_day >= txn.day
   replace: lot.last_day > txn.day
-- name: replaced-card-is-a-new-member
-  why: Points stay behind on a lost card.
-  find: "latest_card(\"member_id\")"
-  replace: "F.col(\"member_id\")"
 - name: todays-terms-for-old-lots
   why: Lots granted before the terms changed get the shorter validity.
   find: "\"day\", promised_days"
   replace: "\"day\", \"valid_days\""
+- name: reissued-number-is-one-person
+  why: Points earned on a reissued number go to the person who had it before.
+  find: " and ticket.handled_at > held_at"
+  replace: ""
+- name: later-replacement-applied
+  why: A card that was replaced after the business date already shows its new number.
+  find: .where(F.to_date("handled_at") <= end)
+  replace: ""

@@ -11,8 +11,9 @@ def expected(inputs, params):
     txns = inputs["ods.points_txn"].drop_duplicates("txn_id").merge(inputs["dim.points_rule"], how="left")
     txns = txns[txns.occurred_at.dt.date <= end].sort_values(["occurred_at", "txn_id"])
     for ticket in inputs["ods.service_ticket"].sort_values("handled_at").itertuples():
-        if ticket.subject == "挂失补卡":
-            txns.loc[txns.member_id == ticket.member_id, "member_id"] = int(ticket.related_member_id)
+        if ticket.subject == "挂失补卡" and ticket.handled_at.date() <= end:
+            so_far = (txns.member_id == ticket.member_id) & (txns.occurred_at < ticket.handled_at)
+            txns.loc[so_far, "member_id"] = int(ticket.related_member_id)
     for rule, changed, days in (("BUY", "2024-06-24", 180), ("SIGN", "2024-06-10", 60)):  # as the notices say
         txns.loc[(txns.rule_code == rule) & (txns.occurred_at < changed), "valid_days"] = days
     balances, rejected = [], []

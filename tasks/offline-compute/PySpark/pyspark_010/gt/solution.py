@@ -46,15 +46,21 @@ def replay(ledger):
     return balances, rejected
 
 
-replaced = dict(
-    spark.table("ods.service_ticket").where("subject = '挂失补卡'").select("member_id", "related_member_id").collect()
+replacements = (
+    spark.table("ods.service_ticket")
+    .where("subject = '挂失补卡'")
+    .where(F.to_date("handled_at") <= end)
+    .orderBy("handled_at")
+    .collect()
 )
 
 
 @F.udf("long")
-def latest_card(card):
-    while card in replaced:
-        card = replaced[card]
+def latest_card(card, held_at):
+    """Numbers are issued again, so only a later replacement of a card is its holder's."""
+    for ticket in replacements:
+        if ticket.member_id == card and ticket.handled_at > held_at:
+            card = ticket.related_member_id
     return card
 
 
@@ -70,7 +76,7 @@ members = (
     .where(F.col("day") <= end)
     .join(F.broadcast(spark.table("dim.points_rule")), "rule_code", "left")
     .withColumn("last_day", F.date_add("day", promised_days))
-    .withColumn("member_id", latest_card("member_id"))
+    .withColumn("member_id", latest_card("member_id", "occurred_at"))
     .groupBy("member_id")
     .agg(F.sort_array(F.collect_set(entry)).alias("ledger"))
     .select("member_id", replay("ledger").alias("state"))

@@ -6,7 +6,7 @@ RULES = [("BUY", "购物返积分", 90), ("SIGN", "签到", 30), ("PROMO", "大�
 NOTICES = [
     ("2024-01-05", "积分商城上新：保温杯、视频月卡。"),
     ("2024-02-02", "春节期间礼品暂停发货，积分照常累计。"),
-    ("2024-03-01", "会员卡遗失可到门店补办，补办后启用新会员号，原有积分及其有效期不变。"),
+    ("2024-03-01", "会员卡遗失可到门店补办，补办后换用新会员号，原号收回号池，原有积分及其有效期不变。"),
     ("2024-03-18", "推荐好友入会可得优惠券，双方积分各自独立。"),
     ("2024-04-22", "客服热线服务时间延长至 22 点。"),
     (
@@ -20,18 +20,26 @@ NOTICES = [
 
 
 def replace_cards(rng, txns, today):
-    """补卡之后的流水记在新会员号下；有人补过两次。"""
+    """补卡之后的流水记在新会员号下；有人补过两次，有人领到别人用过的号，还有人在业务日期之后才补。"""
     tickets = [(member, "修改手机号", None, today - timedelta(days=130 - member)) for member in range(1, 9)]
     numbers = iter(rng.permutation(200) + 100)
+
+    def replace(card, new, days_ago):
+        at = today - timedelta(days=days_ago, hours=-9)
+        txns[:] = [(t[0], new, *t[2:]) if t[1] == card and t[6] > at else t for t in txns]
+        tickets.append((card, "挂失补卡", new, at))
+        return new
+
     for member in range(2, 65, 2):
         card = member
         for days in (int(rng.integers(45, 80)), 21)[: 1 + (member % 4 == 0)]:
-            new, at = int(next(numbers)), today - timedelta(days=days, hours=-9)
-            txns = [(t[0], new, *t[2:]) if t[1] == card and t[6] > at else t for t in txns]
-            tickets.append((card, "挂失补卡", new, at))
-            card = new
+            card = replace(card, int(next(numbers)), days)
         if member % 6 == 0:
             tickets.append((member - 1, "推荐好友", member, today - timedelta(days=121)))
+    replace(61, 62, 12)
+    replace(63, 28, 26)
+    for card in (28, 35):
+        replace(card, int(next(numbers)), -2)
     return txns, sorted(tickets, key=lambda ticket: ticket[3])
 
 

@@ -1,6 +1,6 @@
 CREATE TABLE ods.points_txn (
     txn_id BIGINT,
-    member_id BIGINT,
+    member_id BIGINT COMMENT '发生时所持卡的会员号',
     txn_type STRING COMMENT '流水类型',
     points BIGINT COMMENT '积分变动，增加为正，减少为负',
     rule_code STRING COMMENT '发放规则',

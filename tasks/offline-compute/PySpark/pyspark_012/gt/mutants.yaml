@@ -6,15 +6,19 @@
   why: A job with no later event is not billed.
   find: .fillna({"team"
   replace: .dropna(subset="until").fillna({"team"
-- name: no-quota-no-burst
-  why: A missing quota makes the excess null, so nothing is charged at the higher rate.
-  find: coalesce(quota, 0)
-  replace: quota
-- name: job-ids-taken-as-unique
-  why: Two schedulers' jobs with one number are read as one job.
-  find: "\"scheduler\", \"job_id\""
-  replace: "\"job_id\""
 - name: changes-taken-as-sizes
   why: The new scheduler's increments are read as the number of cards held.
   find: "\"gpus\", size"
   replace: "\"gpus\", F.col(\"gpus\")"
+- name: schedulers-share-jobs
+  why: Two schedulers' jobs with one number are read as one job.
+  find: '"scheduler", "job_id", "use"'
+  replace: '"job_id", "use"'
+- name: reused-number-is-one-job
+  why: A new job starts with the cards of the finished job that had its number.
+  find: F.col("seq") == 1
+  replace: F.lit(False)
+- name: redelivered-change-added-twice
+  why: An increment that was delivered twice grows the job twice.
+  find: .dropDuplicates()
+  replace: ""

@@ -1,8 +1,12 @@
 -- Looks at every job in each of the day's 1,440 minutes.
-WITH event AS (
-    SELECT * REPLACE (scheduler || job_id AS job_id),
-        if(scheduler = 'kestrel', sum(alloc.gpus) OVER (PARTITION BY scheduler, job_id ORDER BY seq), alloc.gpus) AS size
-    FROM ods.gpu_job_event
+WITH report AS (
+    SELECT DISTINCT e.* REPLACE (concat_ws('/', e.scheduler, e.job_id, opening.event_time) AS job_id)
+    FROM ods.gpu_job_event AS e
+    ASOF JOIN (FROM ods.gpu_job_event WHERE seq = 1) AS opening
+        ON e.scheduler = opening.scheduler AND e.job_id = opening.job_id AND e.event_time >= opening.event_time
+), event AS (
+    SELECT *, if(scheduler = 'kestrel', sum(alloc.gpus) OVER (PARTITION BY job_id ORDER BY seq), alloc.gpus) AS size
+    FROM report
 ), state AS (
     SELECT job_id, event_time, project, state,
         last_value(alloc.pool IGNORE NULLS) OVER w AS pool, last_value(size IGNORE NULLS) OVER w AS gpus

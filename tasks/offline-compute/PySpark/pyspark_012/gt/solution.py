@@ -25,11 +25,15 @@ def edges(start, end, size):
     )
 
 
-# Each scheduler numbers its own jobs. The hardware samples show that the new one reports changes in size.
-job = Window.partitionBy("scheduler", "job_id").orderBy("event_time", "seq")
+# Each scheduler numbers its own jobs, and may use a number again once its job has ended.
+number = Window.partitionBy("scheduler", "job_id").orderBy("event_time", "seq")
+job = Window.partitionBy("scheduler", "job_id", "use").orderBy("event_time", "seq")
+# The hardware samples show that the new scheduler reports changes in size.
 size = F.when(F.col("scheduler") == "kestrel", F.sum("alloc.gpus").over(job)).otherwise(F.col("gpus"))
 usage = (
     spark.table("ods.gpu_job_event")
+    .dropDuplicates()
+    .withColumn("use", F.count_if(F.col("seq") == 1).over(number))
     .withColumns({name: F.last(f"alloc.{name}", True).over(job) for name in ("pool", "gpus")})
     .withColumn("gpus", size)
     .withColumn("until", F.lead("event_time").over(job))

@@ -22,20 +22,28 @@ def generate(rng, params):
     def at(minute):
         return today + timedelta(minutes=int(minute))
 
-    def job(project, steps):
+    def job(project, steps, scheduler=None, number=None):
         """两套调度器各自从 5001 起编号；新调度器上报的卡数是增减量。"""
-        scheduler = "kestrel" if jobs.total() > 8 and steps[0][0] > -1200 and rng.random() < 0.55 else "slurm"
-        jobs[scheduler] += 1
+        if not scheduler:
+            scheduler = "kestrel" if jobs.total() > 8 and steps[0][0] > -1200 and rng.random() < 0.55 else "slurm"
+        if not number:
+            jobs[scheduler] += 1
+            number = 5000 + jobs[scheduler]
         place, size, seen = None, 0, {}
         for seq, (minute, state, pool, gpus) in enumerate(steps, 1):
             reported = (gpus - size or None) if gpus and scheduler == "kestrel" else gpus
             alloc = {"pool": pool, "gpus": reported} if pool or reported else None
-            events.append((5000 + jobs[scheduler], seq, project, state, alloc, at(minute), scheduler))
+            events.append((number, seq, project, state, alloc, at(minute), scheduler))
             place, size = pool or place, gpus or size
             seen |= {tick: (place, size, state) for tick in range(60, 1440, 180) if tick >= minute}
         for tick, (place, size, state) in seen.items():
             if state in ("RUNNING", "SAVING"):
                 samples[at(tick), project, place] += size
+        return number
+
+    def short_job(project, minute, gpus, number=None):
+        steps = [(minute, "RUNNING", "开发池", gpus), (minute + 30, "RUNNING", None, 2 * gpus)]
+        return job(project, [*steps, (minute + int(rng.integers(60, 120)), "DONE", None, None)], "kestrel", number)
 
     def pool():
         return str(rng.choice(list(POOLS), p=[0.5, 0.3, 0.2]))
@@ -59,6 +67,12 @@ def generate(rng, params):
                 (1440, "DONE", None, None),
             ],
         )
+    for earlier, later in (("proj-02", "proj-02"), ("proj-03", "proj-04")):  # 作业结束后，作业号又分给了新作业
+        short_job(later, 800, 2, short_job(earlier, -700, 4))
+    for project in ("proj-01", "proj-05"):  # 扩容事件投递了两次
+        short_job(project, 980, 4)
+        events.append(events[-2])
+    events.sort(key=lambda event: event[5])
 
     prices = [(name, at(-90000), price) for name, price in POOLS.items()]
     prices += [("训练池", at(rng.integers(500, 900)), 2750), ("推理池", at(-3000), 840), ("开发池", at(1440), 500)]

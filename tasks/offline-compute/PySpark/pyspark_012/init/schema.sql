@@ -1,6 +1,6 @@
 CREATE TABLE ods.gpu_job_event (
-    job_id BIGINT,
-    seq INT COMMENT '作业内的事件序号',
+    job_id BIGINT COMMENT '调度器分配的作业号',
+    seq INT COMMENT '作业内的事件序号，从 1 起',
     project STRING,
     state STRING,
     alloc STRUCT<pool: STRING, gpus: INT> COMMENT '资源分配，只带有变化的项',

@@ -13,10 +13,6 @@
             return
         if node.span.status == "ERROR":
             yield -depth
-- name: first-copy-kept
-  why: A span that was updated keeps its early end and status.
-  find: F.max_by
-  replace: F.min_by
 - name: truncated-ids-not-joined
   why: Spans with half a trace id drop out, with everything below them.
   find: "F.substring(\"trace_id\", 17, 16)"
@@ -25,3 +21,11 @@
   why: A trace sampled by the upgraded gateway counts once.
   find: " / float(attributes.get(\"sampler.probability\", 1))"
   replace: ""
+- name: milliseconds-clipped-away
+  why: A span timed in milliseconds falls outside its parent, and drops out with everything below it.
+  find: "{name} * 1000"
+  replace: "{name}"
+- name: unpadded-parents-lost
+  why: A span whose parent id lacks its leading zero is taken for an orphan.
+  find: int(span.parent_id, 16) if
+  replace: (int(span.parent_id, 16) if len(span.parent_id) == len(span.span_id) else -1) if

@@ -5,6 +5,12 @@ from collections import Counter, defaultdict
 import pandas as pd
 
 
+def as_meant(span):
+    unit = 1 if pd.Timestamp(span["start_us"], unit="us").year == 2024 else 1000
+    times = {name: span[name] * unit for name in ("start_us", "end_us")}
+    return {**span, **times, "parent_id": span["parent_id"] and span["parent_id"].zfill(len(span["span_id"]))}
+
+
 def expected(inputs, params):
     traces = defaultdict(dict)
     reported = {span["trace_id"] for spans in inputs["ods.otel_batch"].spans for span in spans}
@@ -12,7 +18,7 @@ def expected(inputs, params):
     for batch in inputs["ods.otel_batch"].sort_values("batch_id").itertuples():
         for span in batch.spans:
             trace_id = whole[int(span["trace_id"], 16) % 2**64]
-            traces[trace_id][span["span_id"]] = {**span, "service": dict(batch.resource)["service.name"]}
+            traces[trace_id][span["span_id"]] = {**as_meant(span), "service": dict(batch.resource)["service.name"]}
     times, causes = [], []
     for trace_id, spans in traces.items():
         roots = [span for span in spans.values() if not span["parent_id"]]

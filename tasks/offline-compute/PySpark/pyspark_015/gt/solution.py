@@ -9,7 +9,7 @@ spark = SparkSession.builder.enableHiveSupport().getOrCreate()
 
 def build(span, start, end, below):
     children = []
-    for child in below[span.span_id]:
+    for child in below[int(span.span_id, 16)]:
         opens, closes = max(child.start_us, start), min(child.end_us, end)
         if closes > opens and child.kind != "CONSUMER":
             children.append(build(child, opens, closes, below))
@@ -38,7 +38,7 @@ def failures(node, depth):
 def analyse(trace):
     below = defaultdict(list)
     for span in trace.spans:
-        below[span.parent_id or None].append(span)
+        below[int(span.parent_id, 16) if span.parent_id else None].append(span)
     if len(below[None]) == 1:
         root = below[None][0]
         tree = build(root, root.start_us, root.end_us, below)
@@ -51,6 +51,8 @@ def analyse(trace):
 traces = (
     spark.table("ods.otel_batch")
     .select("batch_id", F.col("resource")["service.name"].alias("service"), F.inline("spans"))
+    # A few spans are timed in milliseconds.
+    .withColumns({name: F.expr(f"IF({name} < 1e14, {name} * 1000, {name})") for name in ("start_us", "end_us")})
     # Some services report only the low half of the id, padded with zeros.
     .withColumn("request", F.substring("trace_id", 17, 16))
     .groupBy("request", "span_id")

@@ -3,17 +3,17 @@ import pandas as pd
 ENDPOINTS = ["GET /home", "GET /home", "GET /search", "POST /cart", "POST /checkout"]
 SERVICES = ["gateway", "catalog", "pricing", "stock", "payments", "postgres", "redis", "mailer"]
 BRIDGED = ("pricing", "payments", "postgres")  # their tracer keeps only the low 64 bits of a trace id
-EPOCH_US = 1_717_200_000_000_000
+EPOCH_US = 1_717_236_000_000_000
 
 
 def generate(rng, params):
     spans, updated = [], []
-    trace_ids = [rng.bytes(16).hex() for _ in range(124)]
+    trace_ids = [rng.bytes(16).hex() for _ in range(128)]
 
-    def span(trace, parent, service, start, end, failed=False, kind="SERVER"):
+    def span(trace, parent, service, start, end, failed=False, kind="SERVER", span_id=None):
         """Times are in milliseconds from the start of the trace."""
         origin = EPOCH_US + trace * 7_000_000
-        span_id = f"{len(spans) * 37 % 251:02x}"
+        span_id = span_id or f"{len(spans) * 37 % 251:02x}"
         record = {
             "trace_id": trace_ids[trace][16:].zfill(32) if service in BRIDGED else trace_ids[trace],
             "span_id": span_id,
@@ -27,6 +27,8 @@ def generate(rng, params):
         }
         if service == "gateway" and trace >= 70 and (weight := record["attributes"].pop("sample.weight", None)):
             record["attributes"]["sampler.probability"] = str(1 / int(weight))  # the upgraded gateway
+        if service == "stock" and parent:  # its tracer drops the leading zeros of the id that it was called with
+            record["parent_id"] = f"{int(parent, 16):x}"
         spans.append((service, record))
         return span_id
 
@@ -58,6 +60,14 @@ def generate(rng, params):
         span(trace, slow, "stock", 120, 260)
         span(trace, slow, "redis", 310, 320, True)
         span(trace, root, "mailer", 50, 300, kind="CONSUMER")
+    for trace in range(124, 128):
+        root = span(trace, None, "gateway", 0, 400, True, span_id="c4")
+        span(trace, root, "catalog", 10, 150, trace % 2 == 0, span_id="0b")
+        span(trace, "0b", "stock", 20, rng.integers(60, 140), True, span_id="5e")
+        span(trace, root, "pricing", 160, rng.integers(300, 390), trace % 2 == 1, span_id="71")
+        on_old_host = spans[-1][1]  # which writes milliseconds
+        on_old_host.update({name: on_old_host[name] // 1000 for name in ("start_us", "end_us")})
+        span(trace, "71", "redis", 170, 200, span_id="9a")
 
     batches = []
     for exported in (spans, spans[::17], updated):

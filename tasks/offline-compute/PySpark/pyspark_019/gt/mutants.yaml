@@ -10,11 +10,15 @@
   why: Old redirects keep pointing at a person who has just been retired.
   find: F.coalesce("survivor", "person_id")
   replace: '"person_id"'
-- name: hashes-taken-as-addresses
-  why: A hashed address becomes a new identifier.
-  find: "F.coalesce(\"address\", \"id_value\")"
-  replace: "F.col(\"id_value\")"
 - name: transposed-traits-trusted
   why: The TV app's devices are taken for accounts.
   find: "client = 'tv'"
   replace: "false"
+- name: hashes-looked-up-in-the-map-only
+  why: The hash of an address that is new today, or blocked, becomes an identifier.
+  find: .union(reported.select(IDENTIFIER).union(blocklist.select(IDENTIFIER)))
+  replace: ""
+- name: mended-version-transposed
+  why: The calls of the TV app's mended version are turned round too.
+  find: " AND traits['app_version'] = '3.1'"
+  replace: ""

@@ -8,12 +8,14 @@ import pandas as pd
 def cleaned_calls(inputs, day):
     blocked = {(row.id_type, row.id_value) for row in inputs["dim.identifier_blocklist"].itertuples()}
     calls, emails = [], defaultdict(set)
-    plain = {sha256(value.encode()).hexdigest(): value for value in inputs["dim.identity_map"].id_value}
+    sent = [dict(traits).get("email", "").strip().lower() for traits in inputs["ods.identify_call"].traits]
+    values = [*inputs["dim.identity_map"].id_value, *inputs["dim.identifier_blocklist"].id_value, *sent]
+    plain = {sha256(value.encode()).hexdigest(): value for value in values}
     for call in inputs["ods.identify_call"].sort_values("call_id").itertuples():
         if call.dt == day:
             traits = {kind: dict(call.traits).get(kind, "").strip() for kind in ("account", "email", "device")}
             traits["email"] = plain.get(traits["email"], traits["email"].lower())
-            if call.client == "tv":
+            if call.client == "tv" and dict(call.traits)["app_version"] != "3.2":
                 traits["account"], traits["device"] = traits["device"], traits["account"]
             calls.append({pair for pair in traits.items() if pair[1]} - blocked)
             emails["device", traits["device"]] |= {pair for pair in calls[-1] if pair[0] == "email"}

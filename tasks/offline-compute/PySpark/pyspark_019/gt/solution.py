@@ -13,19 +13,30 @@ today = F.lit(bizdate).cast("date")
 known, redirects = spark.table("dim.identity_map"), spark.table("dim.person_redirect")
 
 emails_of_call = F.collect_set(F.expr("IF(id_type = 'email', id_value, NULL)")).over(Window.partitionBy("call_id"))
-# The help desk sends the SHA-256 of an address, and the TV app has account and device the wrong way round.
-addresses = known.where("id_type = 'email'").selectExpr("sha2(id_value, 256) AS id_value", "id_value AS address")
-true_type = "IF(client = 'tv', decode(id_type, 'account', 'device', 'device', 'account', id_type), id_type)"
-seen = (
+# One version of the TV app has account and device the wrong way round.
+transposed = F.expr("client = 'tv' AND traits['app_version'] = '3.1'")
+true_type = "IF(transposed, decode(id_type, 'account', 'device', 'device', 'account', id_type), id_type)"
+reported = (
     spark.table("ods.identify_call")
     .where(F.col("dt") == bizdate)
-    .select("call_id", "client", F.explode("traits").alias(*IDENTIFIER))
+    .select("call_id", transposed.alias("transposed"), F.explode("traits").alias(*IDENTIFIER))
     .withColumn("id_type", F.expr(true_type))
-    .join(addresses, "id_value", "left")
-    .withColumn("id_value", F.coalesce("address", "id_value"))
     .withColumn("id_value", F.expr("trim(IF(id_type = 'email', lower(id_value), id_value))"))
+)
+# The help desk sends the SHA-256 of an address, which may be new today or blocked.
+blocklist = spark.table("dim.identifier_blocklist")
+addresses = (
+    known.select(IDENTIFIER)
+    .union(reported.select(IDENTIFIER).union(blocklist.select(IDENTIFIER)))
+    .where("id_type = 'email'")
+    .selectExpr("sha2(id_value, 256) AS id_value", "id_value AS address")
+    .distinct()
+)
+seen = (
+    reported.join(addresses, "id_value", "left")
+    .withColumn("id_value", F.coalesce("address", "id_value"))
     .where("id_type IN ('account', 'email', 'device') AND id_value <> ''")
-    .join(spark.table("dim.identifier_blocklist"), IDENTIFIER, "left_anti")
+    .join(blocklist, IDENTIFIER, "left_anti")
     .withColumn("emails", emails_of_call)
     .groupBy(IDENTIFIER)
     .agg(F.collect_set("call_id").alias("calls"), F.array_distinct(F.flatten(F.collect_list("emails"))).alias("emails"))

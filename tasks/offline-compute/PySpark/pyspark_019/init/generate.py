@@ -10,17 +10,22 @@ BLOCKED = [
 ]
 
 
+def hashed(email):
+    return sha256(email.encode()).hexdigest()
+
+
 def as_sent(number, traits, known):
-    """The help desk, which only knows existing addresses, hashes them. The TV app transposes account and device."""
+    """The help desk hashes addresses. Version 3.1 of the TV app transposes account and device."""
     email, account = traits.get("email", "").strip().lower(), traits.get("account")
     if number < 12:
         return traits, "web"
     if ("email", email) in known and number % 3:
-        return traits | {"email": sha256(email.encode()).hexdigest()}, "helpdesk"
+        return traits | {"email": hashed(email)}, "helpdesk"
     if number % 4 == 0 or (("account", account) in known and number % 2):
         swap = {"account": "device", "device": "account"}
-        return {swap.get(kind, kind): value for kind, value in traits.items()}, "tv"
-    return traits, ["web", "ios", "android"][number % 3]
+        return {swap.get(kind, kind): value for kind, value in traits.items()} | {"app_version": "3.1"}, "tv"
+    client = ["web", "ios", "android"][number % 3]
+    return traits if client == "web" else traits | {"app_version": "7.4"}, client
 
 
 def generate(rng, params):
@@ -83,10 +88,23 @@ def generate(rng, params):
                 call(account=member["account"], device=fresh("device"))
             case 12:
                 call(email=member["email"], device=guest["device"])
+    rare = []
+    for _ in range(2):
+        email = fresh("email")  # hashes of an address that is new today, and of one that is blocked
+        rare.append(({"email": email.title(), "device": fresh("device")}, "web"))
+        rare.append(({"email": hashed(email), "account": person("account")["account"]}, "helpdesk"))
+        rare.append(({"email": hashed("noreply@example.com"), "device": person("device")["device"]}, "helpdesk"))
+        known_account = {"account": person("account")["account"], "device": fresh("device")}
+        both_new = {"account": fresh("account"), "device": fresh("device")}
+        both_known = person("account") | person("device")
+        rare += [(traits | {"app_version": "3.2"}, "tv") for traits in (known_account, both_new, both_known)]
     redirects.append((100 + 2 * len(persons) + int(rng.integers(5, 40)), 102, earlier()))
 
     known = {identity[:2] for identity in identities}
-    rows = [(n + 1, *as_sent(n, calls[i], known), str(today)) for n, i in enumerate(rng.permutation(len(calls)))]
+    sent = [as_sent(n, calls[i], known) for n, i in enumerate(rng.permutation(len(calls)))]
+    for traits, client in rare:
+        sent.insert(int(rng.integers(len(sent) // 2, len(sent))), (traits | {"locale": "en-US"}, client))
+    rows = [(n, traits, client, str(today)) for n, (traits, client) in enumerate(sent, 1)]
     rows += [(5000 + i, {"email": fresh("email")}, "web", str(today + timedelta(days=1))) for i in range(10)]
     return {
         "ods.identify_call": pd.DataFrame(rows, columns=["call_id", "traits", "client", "dt"]),
