@@ -1,20 +1,28 @@
 from collections import Counter, defaultdict
 from datetime import timedelta
+from heapq import heappop, heappush
 
 import pandas as pd
 
 MINUTE = timedelta(minutes=1)
+UPLOAD = timedelta(seconds=2)  # what every tap of a gate that is online takes to arrive
 
 
 def taps_by_account(inputs):
     owners = {m.upper(): a.account_id for a in inputs["dim.account"].itertuples() for m in a.media}
     clocks = list(inputs["dim.gate_clock"].sort_values("from_serial", ascending=False).itertuples())
-    taps = inputs["ods.gate_tap"].drop_duplicates(["gate_id", "serial_no"])
-    found = defaultdict(list)
-    for t in taps.merge(inputs["dim.gate"]).merge(inputs["dim.result_code"]).itertuples():
+    taps = inputs["ods.gate_tap"].sort_values("received_at").drop_duplicates(["gate_id", "serial_no"])
+    taps = taps.merge(inputs["dim.gate"]).merge(inputs["dim.result_code"]).sort_values("serial_no")
+    found, unrecorded = defaultdict(list), {}
+    for t in taps.itertuples():
+        fast = next((c.fast_seconds for c in clocks if c.gate_id == t.gate_id and c.from_serial <= t.serial_no), 0)
+        at = t.gate_time - timedelta(seconds=fast)
+        if t.meaning != "离线放行":
+            unrecorded[t.gate_id] = at - (t.received_at - UPLOAD)
         if t.gate_opened and t.media_no.upper() in owners:
-            fast = next((c.fast_seconds for c in clocks if c.gate_id == t.gate_id and c.from_serial <= t.serial_no), 0)
-            found[owners[t.media_no.upper()]].append((t.gate_time - timedelta(seconds=fast), t.station, t.direction))
+            found[owners[t.media_no.upper()]].append(
+                (at - unrecorded.get(t.gate_id, timedelta()), t.station, t.direction)
+            )
     return found
 
 
@@ -31,6 +39,19 @@ def journeys(taps, pairs):
     return found
 
 
+def shortest(meters, start, end):
+    queue, seen = [(0, start)], set()
+    while True:
+        distance, station = heappop(queue)
+        if station == end:
+            return distance
+        seen.add(station)
+        for pair, length in meters.items():
+            if station in pair:
+                for other in pair - seen:
+                    heappush(queue, (distance + length, other))
+
+
 def expected(inputs, params):
     pairs = [{p.station_a, p.station_b} for p in inputs["dim.transfer_pair"].itertuples()]
     meters = {frozenset((d.station_a, d.station_b)): d.meters for d in inputs["dim.station_distance"].itertuples()}
@@ -43,7 +64,7 @@ def expected(inputs, params):
             if len(journey) == 1:
                 rows.append((account, start, *((a, None) if way == "进站" else (None, a)), 0, 1000, 1000))
                 continue
-            distance = 0 if a == b else meters[frozenset((a, b))]
+            distance = shortest(meters, a, b)
             fare = 100 * next(f.fare_yuan for f in bands if pd.isna(f.up_to_km) or distance <= f.up_to_km * 1000)
             if a == b and end - start <= 10 * MINUTE:
                 fare = 0
