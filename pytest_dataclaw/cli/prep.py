@@ -16,7 +16,7 @@ from pytest_dataclaw.kinds.prep.task import PrepTask
 from pytest_dataclaw.kinds.prep.workflow import WORKFLOW, run_workflow
 from pytest_dataclaw.results.table import counted, one_line, printable
 from pytest_dataclaw.sandbox import open_runtime
-from pytest_dataclaw.settings import Settings, suite_folder
+from pytest_dataclaw.settings import Settings, read_environ, suite_folder
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
 
@@ -89,7 +89,7 @@ def workflow(
 ) -> None:
     """Run a workflow in a sandbox on the case's inputs, and write the workspace's result/. Exits with 1 if it fails."""
     inputs, source = run_root.Prepared.of(workspace.resolve()).task().inputs(), (workspace / file).read_bytes()
-    sandboxes = open_runtime(Settings(runtime, no_sandbox))
+    sandboxes = open_runtime(Settings(runtime, no_sandbox, environ=read_environ(Path())))
     if sandboxes.unprotected:
         raise SetupError(f"a workflow holds an agent's code. {sandboxes.unprotected}. Or pass --no-sandbox.")
     done = run_workflow(source, inputs, sandboxes)

@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 
+from pytest_dataclaw.cli import prep as command
 from tests.prep.checkout import NEARLY, RIGHT, latest_year, write_checkout
 from tests.support import clean_env, run_dce, write_files
 
@@ -57,6 +58,18 @@ def test_prepare_replaces_links_and_a_workflow_runs_in_the_workspace(tmp_path, r
     assert (workspace / "result/output_01.csv").read_text(encoding="utf-8") == RIGHT
     no_model = run_dce("prep", "ask", "Which year?", cwd=workspace)
     assert no_model.code == 2 and "PREPBENCH_SIMULATOR_MODEL" in no_model.out
+
+
+def test_a_workflow_gets_the_users_base_image(tmp_path, runtime, monkeypatch):
+    workspace = tmp_path / "runs/case_001"
+    write_checkout(tmp_path / "suite", 1)
+    assert prep(tmp_path, "prepare", "--mode=workflow", "--case=1").code == 0
+    write_files(workspace, {"workflow.json": latest_year()})
+    opened = []
+    monkeypatch.setenv("DCE_BASE_IMAGE", "mine:1")
+    monkeypatch.setattr(command, "open_runtime", lambda settings: opened.append(settings) or runtime)
+    assert command.app(["workflow", "--workspace", str(workspace)], standalone_mode=False) == 0
+    assert [settings.environ.get("DCE_BASE_IMAGE") for settings in opened] == ["mine:1"]
 
 
 def test_a_prepared_workspace_can_ask_the_user(tmp_path):
