@@ -100,6 +100,9 @@ def _prune_cache(keep: Collection[str], everything: bool) -> Iterator[str]:
     if everything:
         folders = (lock.with_suffix("") for lock in sorted(cache_folder().glob("programs/*.lock")))
         yield from (_removed(folder) for folder in folders if folder.is_dir())
+        for blank in sorted(cache_folder().glob(f"mysql/{'[0-9a-f]' * 16}.tar.gz")):
+            blank.unlink(missing_ok=True)
+            yield f"Removed {blank}"
     # An environment's files are hard links or copies, so it outlives the packages that it came from.
     if not installing and any(cache_folder().glob("packages/*.lock")):
         yield _removed(cache_folder() / "packages")

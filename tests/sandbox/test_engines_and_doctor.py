@@ -59,14 +59,17 @@ def test_prune_removes_only_what_is_ours_and_out_of_date_unless_told_all(dce, tm
         cache, {"environments/mine/a": "", "programs/p/a": "", "programs/p.lock": "", "packages/.cache.lock": ""}
     )
 
+    blank = "0123456789abcdef.tar.gz"
+    write_files(cache / "mysql", {blank: "", "backup.tar.gz": ""})
+
     def left():
-        return {path.name for path in [*cache.glob("*/*/"), *cache.glob("packages/")]}
+        return {path.name for path in [*cache.glob("*/*/"), *cache.glob("packages/"), *cache.glob("mysql/*")]}
 
     with FileLock(cache / "environments/busy-linux-64-0000000000.lock"):
         assert dce("engines", "prune", DCE_CACHE=str(cache)).code == 0
-        assert left() == {current, "busy-linux-64-0000000000", "mine", "p", "packages"}
+        assert left() == {current, "busy-linux-64-0000000000", "mine", "p", "packages", blank, "backup.tar.gz"}
     assert dce("engines", "prune", "--all", DCE_CACHE=str(cache)).code == 0
-    assert left() == {"mine"}
+    assert left() == {"mine", "backup.tar.gz"}
     assert dce("engines", "prune", DCE_CACHE=str(cache)).out == "Nothing to remove\n"
 
 
