@@ -1,6 +1,6 @@
 # Guards an agent in your own repository. Save it as .github/workflows/agent-gate.yml.
 #
-# It expects your tasks in benchmark/tasks, pytest-dataclaw[codex] in benchmark/requirements.txt,
+# It expects two or more tasks in benchmark/tasks, "pytest-dataclaw[codex] @ git+URL" in benchmark/requirements.txt,
 # the repository variable MODEL, the secret OPENAI_API_KEY, and a stored baseline in benchmark/baseline.json.
 # The first run has no baseline and fails: commit the JSON file of its "report" artifact under that name.
 # Do the same whenever you accept a new state.
