@@ -1,7 +1,6 @@
 """Fill in a trial's record and the files that go beside it, with every secret blanked."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -10,6 +9,7 @@ from typing import Any
 
 from pytest_dataclaw import bundled
 from pytest_dataclaw.agents import Agent, Outcome
+from pytest_dataclaw.agents.credentials import SHORTEST_SECRET, secrets_in
 from pytest_dataclaw.engines import engine_class
 from pytest_dataclaw.kinds import task_hash
 from pytest_dataclaw.kinds.base import Grade, Task
@@ -18,8 +18,6 @@ from pytest_dataclaw.results.store import new_run_name
 from pytest_dataclaw.sandbox import BASE, Files, Runtime
 from pytest_dataclaw.sandbox.install import builds
 from pytest_dataclaw.toolbox import Call
-
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
 
 
 def blank_record(task: Task, agent: Agent, repeat: int) -> Record:
@@ -113,9 +111,7 @@ def trajectory(record: Record, prompt: str, outcome: Outcome, calls: Sequence[Ca
 
 def blanked(record: Record, files: Files, agent: Agent) -> tuple[Record, dict[str, bytes]]:
     """Each secret becomes stars of the same length, which leaves JSON and Parquet whole."""
-    environ = agent.settings.environ
-    inherited = [environ.get(name, "") for name in agent.settings.inherit if _SECRET_NAME.search(name)]
-    secrets = {secret for secret in (*agent.secrets(), *inherited) if len(secret) >= 8}
+    secrets = {secret for secret in (*agent.secrets(), *secrets_in(agent.settings)) if len(secret) >= SHORTEST_SECRET}
     forms = sorted({form.encode() for secret in secrets for form in (secret, json.dumps(secret)[1:-1])}, key=len)
 
     def blank(data: bytes) -> bytes:

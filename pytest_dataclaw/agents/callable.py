@@ -5,7 +5,8 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from pytest_dataclaw.agents.base import Agent, Job, Outcome
+from pytest_dataclaw.agents.base import Agent, Fault, Job, Outcome
+from pytest_dataclaw.agents.command import OUTAGE
 from pytest_dataclaw.results.record import Usage
 from pytest_dataclaw.settings import Settings
 from pytest_dataclaw.toolbox import Toolbox
@@ -29,8 +30,10 @@ class CallableAgent(Agent):
                 returned = self._function(job.prompt, Path(job.sandbox.workspace), job.toolbox)
                 counts = returned if isinstance(returned, dict) else {}
                 outcomes.append(Outcome("finished", Usage(**{key: counts.get(key) for key in Usage.model_fields})))
-            except BaseException:
-                outcomes.append(Outcome("crashed", log=traceback.format_exc().encode(errors="replace")))
+            except BaseException as error:
+                outage = isinstance(error, SystemExit) and error.code == OUTAGE
+                fault = Fault(f"the agent reported an outage by exiting with {OUTAGE}", retry=True) if outage else None
+                outcomes.append(Outcome("crashed", log=traceback.format_exc().encode(errors="replace"), fault=fault))
 
         # A thread cannot be killed. One that outlives its time finds the tools closed and the workspace gone.
         thread = threading.Thread(target=call, daemon=True)

@@ -10,8 +10,9 @@ from string import Template
 
 import pytest
 
+from tests import tiny
 from tests.agents.rig import run_trials, write_task
-from tests.support import need, write_files
+from tests.support import need, run_pytest, write_files
 
 PAGE = (Path(__file__).parents[2] / "docs" / "own-agent.md").read_text(encoding="utf-8")
 FILES = dict(re.findall(r"^`([\w.]+)`\n```\w+\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
@@ -62,3 +63,19 @@ def test_an_entry_point(example, tmp_path):
     write_files(tmp_path / "my_package-1.dist-info", installed)
     record = example("my_package.py", "--agent mine", env={"PYTHONPATH": str(tmp_path)})
     assert (record.agent, record.isolation) == ("mine", "bubblewrap")
+
+
+def test_a_function_that_exits_with_75_is_not_judged_and_any_other_ending_is_scored(tmp_path):
+    conftest = """
+import sys, pytest
+
+@pytest.fixture
+def dce_agent(dce_task):
+    return lambda prompt, workspace, tools: sys.exit(75 if dce_task.id == "outage" else 1)
+"""
+    write_files(tmp_path, {"conftest.py": conftest})
+    for name in ("outage", "crash"):
+        tiny.write_task(tmp_path / "suite" / name)
+    run = run_pytest(tmp_path, "--dce-suite=suite", env={"DCE_RETRY_PAUSE": "0"})
+    found = {record.task_id: (record.status, record.attempts, record.overall_score) for record in run.records}
+    assert found == {"outage": ("not_judged", 4, None), "crash": ("scored", 1, 0.0)}, run.out
