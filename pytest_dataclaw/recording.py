@@ -1,6 +1,7 @@
 """Fill in a trial's record and the files that go beside it, with every secret blanked."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
