@@ -4,9 +4,21 @@
   replace: uploaded_at
 - name: counts-members-with-their-aggregate
   why: An aggregate port already holds its members' traffic.
-  find: " AND NOT coalesce(contains(b.ports, p.lag_port_id), false)"
+  find: " AND NOT coalesce(contains(b.ports, b.lag_port), false)"
   replace: ""
 - name: recomputes-invoiced-bills
   why: An invoiced row must survive the overwrite.
   find: status = '已开票'
   replace: status = ''
+- name: takes-each-id-for-a-port
+  why: One interface was renumbered during the month, and only one collector followed.
+  find: PARTITION BY device, if_name
+  replace: PARTITION BY port_id
+- name: invoiced-contracts-take-no-share
+  why: A contract that is not recomputed still used its half of a shared port.
+  find: WHERE day BETWEEN
+  replace: WHERE c.contract_id NOT IN (SELECT contract_id FROM invoiced) AND day BETWEEN
+- name: shares-by-binding
+  why: A contract that is bound to a port twice takes one share of it.
+  find: count(*) OVER (PARTITION BY b.port, p.ts)
+  replace: sum(count(*)) OVER (PARTITION BY b.port, p.ts)

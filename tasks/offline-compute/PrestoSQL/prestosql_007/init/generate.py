@@ -6,6 +6,7 @@ import pandas as pd
 COLLECTORS = [("snmp", 1, "UTC", "字节/5分钟", "区间终点"), ("sflow", 2, "Asia/Shanghai", "kbps", "区间起点")]
 PORTS = [(1, "20G", None), (2, "10G", 1), (3, "10G", 1), (4, "10G", None), (5, "2500M", None), (6, "10G", None)]
 DAYS = 33
+RENUMBERED, NEW_ID, NEW_FROM = 5, 27, 21  # from that day of uploads on, snmp knows the port by another id
 
 
 def traffic(rng, origin):
@@ -22,6 +23,8 @@ def traffic(rng, origin):
     def upload(port, collector, slot, values, delay):
         start = origin + timedelta(minutes=5 * slot)
         stamp = start - timedelta(hours=7, minutes=55) if collector == "snmp" else start
+        if (port, collector) == (RENUMBERED, "snmp") and slot >= NEW_FROM * 288:
+            port = NEW_ID
         rows.append((port, collector, stamp, *values.tolist(), start + timedelta(hours=delay)))
 
     for port, series in kbps.items():
@@ -55,7 +58,7 @@ def generate(rng, params):
     terms = [
         ("月95", -90, None, 2000), ("闲时半价95", -40, 17, 500), ("日峰月均", 9, 200, 300), ("月95", 18, None, 9000),
         ("日峰月均", -60, 8, 100), ("月95", -300, None, 100), ("月95", -200, -1, 100), ("闲时半价95", 20, None, 200),
-        ("月95", 40, None, 100), ("月95", 0, 0, 50),
+        ("月95", 40, None, 100), ("月95", 0, 0, 50), ("日峰月均", 3, 15, 100),
     ]  # fmt: skip
     contracts = []
     for contract, (method, start, end, commit) in enumerate(terms, 101):
@@ -64,9 +67,17 @@ def generate(rng, params):
         contracts.append((contract, method, at(start).date(), None if end is None else at(end).date(), commit, tiers))
     bindings = [
         (101, 1, -90, 12.5), (101, 2, -90, None), (101, 3, -90, None), (101, 4, 18.25, None), (102, 4, -40, 10),
-        (102, 4, 4, 18), (103, 5, 11.5, None), (104, 6, 20, None), (105, 5, -60, 9), (105, 6, 3.5, 9),
+        (102, 4, 4, 18), (103, 5, 11.5, None), (104, 6, 20, None), (105, 5, -60, None), (105, 6, 3.5, 9),
         (106, 6, 9, 19), (107, 6, -200, 0), (110, 6, 0, 2),
+        (111, 4, 5, 8), (111, 6, 10.5, 15),  # shared with a contract that is bound twice, and with an invoiced one
+        (103, NEW_ID, 25, None),
     ]  # fmt: skip
+    spare = [(port, "10G", None) for port in range(7, NEW_ID)]
+    ports = []
+    for port, speed, lag in PORTS + spare:
+        name = "ae0" if port == 1 else f"xe-0/0/{port % 16}"
+        ports.append((port, "亦庄-SW1" if port < 17 else "廊坊-SW1", name, speed, lag, at(-400).date()))
+    ports.append((NEW_ID, *ports[RENUMBERED - 1][1:5], at(NEW_FROM - 1).date()))
     bills = [
         (contract, 28, int(rng.integers(900, 9000)), int(rng.integers(10**6, 10**7)), status, f"{at(day):%Y-%m}")
         for day, status, ids in [(-1, "已开票", (101, 102, 107)), (-1, "待确认", (105,)), (0, "已开票", (106,)),
@@ -76,7 +87,9 @@ def generate(rng, params):
     return {
         "ods.port_traffic": traffic(rng, first - timedelta(hours=16)),
         "dim.collector": pd.DataFrame(COLLECTORS, columns=["collector", "priority", "time_zone", "unit", "stamp_at"]),
-        "dim.port": pd.DataFrame(PORTS, columns=["port_id", "speed", "lag_port_id"]),
+        "dim.port": pd.DataFrame(
+            ports, columns=["port_id", "device", "if_name", "speed", "lag_port_id", "numbered_on"]
+        ),
         "dim.port_binding": pd.DataFrame(
             [(c, p, at(a), at(b)) for c, p, a, b in bindings],
             columns=["contract_id", "port_id", "bound_at", "unbound_at"],

@@ -9,7 +9,14 @@ CREATE TABLE ods.port_traffic (
 CREATE TABLE dim.collector (
   collector varchar, priority integer COMMENT '1 最高', time_zone varchar, unit varchar, stamp_at varchar COMMENT '时间戳打在采样区间的哪一端'
 );
-CREATE TABLE dim.port (port_id integer, speed varchar COMMENT '端口速率，bit/s', lag_port_id integer COMMENT '所属聚合口');
+CREATE TABLE dim.port (
+  port_id integer COMMENT '网管编号',
+  device varchar COMMENT '设备名，全网不重名',
+  if_name varchar COMMENT '接口名，同一台设备上不重名',
+  speed varchar COMMENT '端口速率，bit/s',
+  lag_port_id integer COMMENT '所属聚合口',
+  numbered_on date COMMENT '编号日期'
+);
 CREATE TABLE dim.port_binding (
   contract_id bigint, port_id integer, bound_at timestamp COMMENT '北京时间，含', unbound_at timestamp COMMENT '北京时间，不含；空为至今'
 );
