@@ -33,7 +33,10 @@ class PipelineTools:
                 "describe", "Show a table's columns, types and comments.", (Param("table", "its name"),), self._describe
             ),
             Tool(
-                "sql", f"Run SQL on {label}, in a new session.", (Param("query", "one or more statements"),), self._sql
+                "sql",
+                f"Run SQL on {label}, in a new session.",
+                (Param("query", "one or more statements; the last result is shown"),),
+                self._sql,
             ),
             Tool("run", f"Run a program on {label}, with the task's parameters.", (file,), self._run),
         ]
