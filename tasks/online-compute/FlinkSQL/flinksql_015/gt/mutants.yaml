@@ -10,11 +10,15 @@
   why: Every further hot run opens another alert.
   find: WHERE heat <> COALESCE(last_heat, -1)
   replace: WHERE heat = 1 OR last_heat = 1
-- name: cached-values-are-readings
-  why: What the gateway repeats during a silence completes a hot or cool run.
-  find: " AND sample_no <> COALESCE(sample_before, -1)"
-  replace: ""
 - name: unit-label-trusted
   why: Firmware 3.1 sends Fahrenheit under the label C, so its racks never cool down.
   find: " OR firmware = '3.1'"
   replace: ""
+- name: sample-numbers-never-restart
+  why: After a reboot, new samples are taken for repeats of earlier ones with their numbers.
+  find: PARTITION BY rack_id ORDER BY collect_time) AS sample_before
+  replace: PARTITION BY rack_id, sample_no ORDER BY collect_time) AS sample_before
+- name: failed-sample-returns-from-the-cache
+  why: With failed samples removed first, the gateway's repeat of one passes for a new reading.
+  find: AS sample_before FROM ods_rack_temp)
+  replace: AS sample_before FROM ods_rack_temp WHERE COALESCE(self_check, '通过') = '通过')

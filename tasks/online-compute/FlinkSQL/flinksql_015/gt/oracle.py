@@ -34,7 +34,9 @@ def episodes_of(readings, thresholds):
 
 
 def expected(inputs, params):
-    readings = inputs["ods_rack_temp"].sort_values("collect_time").drop_duplicates(["rack_id", "sample_no"])
+    readings = inputs["ods_rack_temp"].sort_values("collect_time")
+    boots = (readings.groupby("rack_id")["sample_no"].diff() < 0).groupby(readings["rack_id"]).cumsum()
+    readings = readings.assign(boot=boots).drop_duplicates(["rack_id", "boot", "sample_no"])
     readings = readings.assign(temp_unit=readings["temp_unit"].mask(readings["firmware"] == "3.1", "F"))
     thresholds = list(inputs["ods_room_threshold"].sort_values("effect_time").itertuples())
     sound = readings[readings["self_check"].fillna("通过") == "通过"]

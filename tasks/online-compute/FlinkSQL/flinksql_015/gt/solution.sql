@@ -3,7 +3,8 @@ SELECT room_name, alarm_line, recover_line, effect_time
 FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY room_name ORDER BY effect_time DESC) AS rn FROM ods_room_threshold)
 WHERE rn = 1;
 
--- 采样计数没变的记录是网关重报的缓存；固件 3.1 的数值是华氏度，不论单位写什么。
+-- 采样计数与上一条相同的记录是网关重报的缓存，它不带自检结果，所以先比计数、后看自检。
+-- 固件 3.1 的数值是华氏度，不论单位写什么。
 CREATE TEMPORARY VIEW readings AS
 SELECT room_name, rack_id, collect_time, CAST(collect_time AS TIMESTAMP(3)) AS ts,
        CAST(CASE WHEN temp_unit = 'F' OR firmware = '3.1' THEN (temp_value - 32) / 1.8 ELSE temp_value END AS DECIMAL(4, 1)) AS celsius

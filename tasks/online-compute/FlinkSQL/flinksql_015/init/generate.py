@@ -23,7 +23,7 @@ CHANGES = [
     ("BG-0711", "张北三号更换精密空调滤网，不涉及采集。"),
     ("BG-0724", "采集网关改为每分钟定时上报，数值取自网关缓存里各传感器最近一次的应答。"),
     ("BG-0725", "传感器固件 3.1 灰度：改用原厂海外版的测温驱动，报文模板未改。"),
-    ("BG-0726", "传感器固件 3.2 灰度：基于 3.0 修复看门狗问题。"),
+    ("BG-0726", "传感器固件 3.2 灰度：基于 3.0 修复看门狗误重启的问题。"),
 ]
 
 
@@ -41,17 +41,21 @@ def generate(rng, params):
     for n in range(14):
         room = list(LINES)[n % 2 if n < 12 else 2]
         story = "".join(PHRASES[i] for i in rng.permutation(len(PHRASES))) + ("HHHHmCm" if n % 3 == 0 else "mCC")
-        story = "m" * 60 if n >= 12 else ("HHHHH" if n % 4 == 1 else "m" * int(rng.integers(0, 6))) + story
+        story = ("HHHHH" if n % 4 == 1 else "m" * int(rng.integers(0, 6))) + story
+        # 两个传感器在五分钟里重启了两次，采样计数各从头数起。
+        reboots = [story.index("HHHCCHHHHCCm") + wait for wait in (0, 5)] if n in (2, 8) else []
+        if n >= 12:  # 这个机房没有告警，只是传感器自检失败后紧接着断报。
+            story = ("m" * int(rng.integers(25, 45)) + "Hx.H").ljust(60, "m")
         sample_no, upgraded = int(rng.integers(1000, 9000)), int(rng.integers(15, 30))
         for minute, letter in enumerate(story):
             stamp = {
                 "collect_time": START + timedelta(minutes=minute),
                 "arrives": minute * 60 + int(rng.integers(0, 170)),
             }
-            if letter == ".":  # 传感器没有应答，网关把上一次采样换个时间再报一遍。
-                readings.append(readings[-1] | stamp)
+            if letter == ".":  # 传感器没有应答，网关把上一次采样换个时间再报一遍，不带自检结果。
+                readings.append(readings[-1] | stamp | {"self_check": None})
                 continue
-            sample_no += 1
+            sample_no = 1 if minute in reboots else sample_no + 1
             # 固件 3.1 报的是华氏度，单位却仍写 C。
             firmware = "3.0" if minute < upgraded or n % 5 == 2 else ["3.1", "3.2", "3.0"][n % 3]
             _, alarm, recover = max((line for line in LINES[room] if line[0] <= minute), default=LINES[room][0])
