@@ -6,7 +6,7 @@ def rule_every_install_appears_once(result):
 
 def rule_no_touch_is_paid_twice(result):
     twice = result.sql(
-        "SELECT touch_id FROM install_attribution WHERE payout > 0 GROUP BY touch_id HAVING count(*) > 1"
+        "SELECT touch_id FROM install_attribution WHERE payout > 0 GROUP BY network, touch_id HAVING count(*) > 1"
     )
     assert twice.empty, f"touches {twice['touch_id'].head(5).tolist()} are paid more than once"
 

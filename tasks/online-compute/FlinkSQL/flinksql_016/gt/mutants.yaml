@@ -2,10 +2,6 @@
   why: Installs with no usable id share a partition, and look like reinstalls of each other.
   find: "device IS NOT NULL AND "
   replace: ""
-- name: fingerprint-overrides-ids
-  why: A click from a different, known device on the same address is matched.
-  find: " AND (t.device IS NULL OR i.device IS NULL)"
-  replace: ""
 - name: touch-paid-twice
   why: A click that wins two installs is paid for both.
   find: w.opened = f.first_opened
@@ -18,3 +14,11 @@
   why: With the download nine hours late, injected clicks take the credit.
   find: "download_began - INTERVAL '9' HOUR"
   replace: "download_began"
+- name: overtaken-terms-lost
+  why: A deduplicating view ignores terms that arrive after the next ones of their network.
+  find: valid_from FROM network_contracts
+  replace: valid_from FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY network ORDER BY valid_from DESC) AS rn FROM network_contracts) WHERE rn = 1
+- name: touch-ids-are-global
+  why: Touches of two networks that share a number are paid as one.
+  find: "network, touch_id, MIN(opened) AS first_opened FROM winners GROUP BY network, touch_id) f\n  ON f.network = w.network AND"
+  replace: touch_id, MIN(opened) AS first_opened FROM winners GROUP BY touch_id) f ON

@@ -38,7 +38,7 @@ SELECT i.install_id,
        CASE WHEN i.install_id IN (FROM again) THEN 'reinstall'
             ELSE coalesce(['device_click', 'fingerprint', 'device_view'][tier], 'organic') END AS method,
        touch_id, network, (SELECT count(*) FROM helped h WHERE h.install_id = i.install_id) AS assists,
-       CASE WHEN w.first_open = (SELECT min(first_open) FROM winners o WHERE o.touch_id = w.touch_id)
+       CASE WHEN w.first_open = (SELECT min(first_open) FROM winners o WHERE o.touch_id = w.touch_id AND o.network = w.network)
             THEN price_per_install * CASE tier WHEN 3 THEN 0.5 ELSE 1.0 END ELSE 0 END AS payout
 FROM i LEFT JOIN winners w ON w.install_id = i.install_id;
 

@@ -1,7 +1,11 @@
-CREATE TEMPORARY VIEW contracts AS
-SELECT network, contract_state, price_per_install, valid_from
-FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY network ORDER BY valid_from DESC) AS rn FROM network_contracts)
-WHERE rn = 1;
+-- A keyed table keeps every version. A deduplicating view would lose one that arrives after its successor.
+CREATE TEMPORARY TABLE network_contracts (
+  network STRING, contract_state STRING, price_per_install DECIMAL(6, 2), valid_from TIMESTAMP(3),
+  PRIMARY KEY (network) NOT ENFORCED,
+  WATERMARK FOR valid_from AS valid_from - INTERVAL '2' MINUTE
+) WITH ('connector' = 'upsert-kafka', 'topic' = 'network_contracts');
+
+CREATE TEMPORARY VIEW contracts AS SELECT network, contract_state, price_per_install, valid_from FROM network_contracts;
 
 -- Some touches carry the MD5 of the upper-case id, the all-zero one included, so devices are compared in that form.
 CREATE TEMPORARY VIEW touches AS
@@ -60,7 +64,8 @@ SELECT i.install_id,
        CASE WHEN w.opened = f.first_opened THEN w.price * CASE w.tier WHEN 3 THEN 0.5 ELSE 1.0 END ELSE 0 END
 FROM (SELECT install_id, is_reinstall FROM installs) i
 LEFT JOIN winners w ON w.install_id = i.install_id
-LEFT JOIN (SELECT touch_id, MIN(opened) AS first_opened FROM winners GROUP BY touch_id) f ON f.touch_id = w.touch_id
+LEFT JOIN (SELECT network, touch_id, MIN(opened) AS first_opened FROM winners GROUP BY network, touch_id) f
+  ON f.network = w.network AND f.touch_id = w.touch_id
 LEFT JOIN (SELECT install_id, COUNT(*) AS networks FROM assists GROUP BY install_id) a ON a.install_id = i.install_id;
 
 INSERT INTO network_payouts

@@ -22,6 +22,15 @@ def in_arrival_order(rows):
     return frame.drop(columns="arrives").assign(seq=range(1, len(frame) + 1))
 
 
+def number(touches):
+    """Each network counts its own touches. The last three numbers of adloop are the first three of clickwell."""
+    of_adloop = sum(touch["network"] == "adloop" for touch in touches)
+    last = {"adloop": 4000, "clickwell": 4000 + of_adloop - 3, "brightmob": 2000, "grayads": 7000}
+    for touch in touches:
+        last[touch["network"]] += 1
+        touch["touch_id"] = last[touch["network"]]
+
+
 def generate(rng, params):
     installs, touches, contracts = [], [], []
 
@@ -41,16 +50,24 @@ def generate(rng, params):
             phone = {**phone, "ad_id": phone["ad_id"].upper()}
         if network == "adloop" and second >= 10 * HOUR and phone["ad_id"]:  # From here on it sends a digest.
             phone = {**phone, "ad_id": hashlib.md5(phone["ad_id"].upper().encode(), usedforsecurity=False).hexdigest()}
-        touches.append(
-            stamped("touched_at", second, touch_id=len(touches) + 1, network=network, touch_type=kind, **phone)
-        )
+        touches.append(stamped("touched_at", second, network=network, touch_type=kind, **phone))
 
-    for network, terms in CONTRACTS.items():
-        for hour, state in terms:
-            price = f"{rng.uniform(1, 5):.2f}"
-            contracts.append(
-                stamped("valid_from", hour * HOUR, network=network, contract_state=state, price_per_install=price)
-            )
+    def contract(network, state, second):
+        terms = {"network": network, "contract_state": state, "price_per_install": f"{rng.uniform(1, 5):.2f}"}
+        contracts.append(stamped("valid_from", second, **terms))
+
+    def click_and_install(network, second):
+        n = len(installs)
+        ad_id = f"ad{rng.integers(16**6):06x}-{n + 4096:04x}-beef"
+        phone = {"ad_id": ad_id, "ip_address": f"198.51.{2 + n // 200}.{n % 200}", "phone_model": MODELS[0]}
+        touch(phone, second, network=network)
+        install(phone, second + 307)
+
+    for network, history in CONTRACTS.items():
+        for hour, state in history:
+            contract(network, state, hour * HOUR)
+    for k in range(3):
+        click_and_install("clickwell", 7 * HOUR + 100 * k)
     for n in range(260):
         ad_id = [ZERO, None][n // 6 % 2] if n % 6 == 0 else f"ad{rng.integers(16**6):06x}-{n:04x}-beef"
         phone = {"ad_id": ad_id, "ip_address": f"198.51.{n // 200}.{n % 200}", "phone_model": MODELS[n % 3]}
@@ -81,6 +98,15 @@ def generate(rng, params):
             seen = {**phone, "ad_id": ZERO} if rng.random() < 0.15 else phone
             before = int(rng.integers(61, 2400 if rng.random() < 0.6 else 5 * HOUR))
             touch(seen, opened - before, str(rng.choice(["click", "view"])), str(rng.choice(SENDERS)))
+    # Terms that held for 80 seconds, and arrive after those that ended them.
+    for network, state, second in [("adloop", "paused", 13 * HOUR), ("brightmob", "live", 10 * HOUR)]:
+        contract(network, state, second)
+        contract(network, "live" if state == "paused" else "paused", second + 80)
+        contracts[-2]["arrives"], contracts[-1]["arrives"] = second + 105, second + 85
+        click_and_install(network, second + 10 * int(rng.integers(1, 8)))
+    for k in range(3):
+        click_and_install("adloop", 19 * HOUR + 100 * k)
+    number(touches)
     return {
         "app_installs": in_arrival_order(installs),
         "ad_touches": in_arrival_order(touches),

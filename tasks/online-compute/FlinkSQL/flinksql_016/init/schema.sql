@@ -12,7 +12,7 @@ CREATE TABLE app_installs (
 
 CREATE TABLE ad_touches (
   seq         BIGINT COMMENT 'Arrival order',
-  touch_id    INT,
+  touch_id    INT COMMENT 'Given by the network',
   network     STRING,
   touch_type  STRING COMMENT 'click or view',
   ad_id       STRING,
@@ -29,7 +29,7 @@ CREATE TABLE network_contracts (
   price_per_install DECIMAL(6, 2),
   valid_from        TIMESTAMP(3),
   WATERMARK FOR valid_from AS valid_from - INTERVAL '2' MINUTE
-) COMMENT 'Each row replaces the terms before it';
+) COMMENT 'Terms hold from valid_from until the next terms of the network';
 
 CREATE TABLE creatives (
   creative_id INT,
