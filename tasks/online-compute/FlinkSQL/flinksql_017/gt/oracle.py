@@ -18,7 +18,10 @@ def money_flows(inputs):
 
 def expected(inputs, params):
     owners = dict(zip(inputs["dim_account"]["acc_no"], inputs["dim_account"]["cust_id"], strict=True))
-    undone = set(inputs["dwd_reversal"].query("outcome == '成功'")["orig_txn_id"])
+    undone = set()
+    for reversal in inputs["dwd_reversal"].sort_values("reverse_time", ascending=False).itertuples():
+        if reversal.outcome == "成功" and reversal.txn_id not in undone:
+            undone.add(reversal.orig_txn_id)
     ratings = list(inputs["dwd_risk_rating"].sort_values("rate_time").itertuples())
     watching, belongs_to, alerts = {}, {}, {}
     for txn in money_flows(inputs).sort_values("txn_time").itertuples():

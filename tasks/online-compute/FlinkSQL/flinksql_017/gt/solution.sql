@@ -10,6 +10,15 @@ CREATE TEMPORARY VIEW known_numbers AS
 SELECT acc_no AS written_as, acc_no, cust_id FROM dim_account
 UNION ALL SELECT medium_no, acc_no, cust_id FROM dim_account;
 
+CREATE TEMPORARY VIEW succeeded AS SELECT txn_id, orig_txn_id FROM dwd_reversal WHERE outcome = '成功';
+
+-- 冲正自己也会被冲正，流水里最深三层。每展开一层，就去掉被上一层冲掉的那些。
+CREATE TEMPORARY VIEW never_reversed AS
+SELECT * FROM succeeded r WHERE NOT EXISTS (SELECT 1 FROM succeeded u WHERE u.orig_txn_id = r.txn_id);
+
+CREATE TEMPORARY VIEW standing_reversal AS
+SELECT * FROM succeeded r WHERE NOT EXISTS (SELECT 1 FROM never_reversed u WHERE u.orig_txn_id = r.txn_id);
+
 -- 冲正可能在很久之后才来，结果必须能撤回，所以这里用普通 JOIN，时间列也转成普通时间戳。
 CREATE TEMPORARY VIEW valid_transfer AS
 SELECT t.txn_id, COALESCE(f.acc_no, t.from_acc) AS from_acc, COALESCE(p.acc_no, t.to_acc) AS to_acc, t.amount, t.ts,
@@ -18,7 +27,7 @@ FROM flows t
 LEFT JOIN known_numbers f ON f.written_as = t.from_acc
 LEFT JOIN known_numbers p ON p.written_as = t.to_acc
 WHERE COALESCE(f.cust_id, t.from_acc) <> COALESCE(p.cust_id, t.to_acc)
-  AND NOT EXISTS (SELECT 1 FROM dwd_reversal r WHERE r.orig_txn_id = t.txn_id AND r.outcome = '成功');
+  AND NOT EXISTS (SELECT 1 FROM standing_reversal r WHERE r.orig_txn_id = t.txn_id);
 
 CREATE TEMPORARY VIEW inflow AS
 SELECT txn_id, acc_no, amount, ts, COALESCE(risk_level, '中') AS risk_level

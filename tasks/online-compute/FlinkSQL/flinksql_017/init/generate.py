@@ -10,6 +10,13 @@ CHANNELS = [
     ("银联", "五月并入，凭介质交易，实时到账。"),
     ("企业直联", "五月并入，付款和收款都可以发起。报文先写发起方、后写对手方，金额以发起方付出为正。"),
 ]
+# 一笔入账之后的各次冲正：冲的是第几笔（0 是入账本身），以及结果。
+UNDOINGS = [
+    [(0, "成功"), (1, "成功")],
+    [(0, "成功"), (1, "失败")],
+    [(0, "成功"), (1, "成功"), (2, "成功")],
+    [(0, "成功"), (1, "成功"), (0, "成功")],
+]
 
 
 def as_reported(transfers, cards, rng):
@@ -36,14 +43,22 @@ def generate(rng, params):
     def stamped(column, second, **values):
         return {**values, column: START + timedelta(seconds=second), "arrives": second + int(rng.integers(0, 55))}
 
+    def next_id():
+        return f"Z{len(transfers) + len(reversals):05d}"
+
+    def reverse(txn, second, outcome):
+        own = next_id()
+        reversals.append(stamped("reverse_time", second, txn_id=own, orig_txn_id=txn, outcome=outcome))
+        return own
+
     def send(payer, payee, yuan, second, outcomes=()):
         while (payer, second) in taken or (payee, second) in taken:
             second += 1
         taken.update([(payer, second), (payee, second)])
-        txn = f"Z{len(transfers):05d}"
+        txn = next_id()
         transfers.append(stamped("txn_time", second, txn_id=txn, from_acc=payer, to_acc=payee, amount=f"{yuan:.2f}"))
         for k, outcome in enumerate(outcomes, 1):
-            reversals.append(stamped("reverse_time", second + 1500 * k, orig_txn_id=txn, outcome=outcome))
+            reverse(txn, second + 1500 * k, outcome)
         return second
 
     def scatter(account, yuan, second, story):
@@ -80,6 +95,19 @@ def generate(rng, params):
             if n % 4 and (n + turn) % 3:
                 rated = second + [0, -300, 30][n % 3]
                 ratings.append(stamped("rate_time", rated, cust_id=f"K{n:02d}", risk_level=LEVELS[(n + turn * 2) % 3]))
+    for k, steps in enumerate(UNDOINGS):
+        account, second = f"A{30 + k}-0", 17000 + int(rng.integers(0, 3000))
+        send("X0031", account, floor * 2, second)
+        chain = [transfers[-1]["txn_id"]]
+        for step, (target, outcome) in enumerate(steps, 1):
+            chain.append(reverse(chain[target], second + 2000 + 400 * step, outcome))
+        scatter(account, floor * 2, second, "普通")
+    for n, levels in [(35, "高低"), (36, "低高")]:  # 入账夹在两次评级之间，后一次评级先到。
+        second = send("X0041", f"A{n}-0", floor * 2, 15000 + int(rng.integers(0, 3000)))
+        for level, rated, arrives in zip(levels, (-10, 15), (40, 20), strict=True):
+            rating = stamped("rate_time", second + rated, cust_id=f"K{n}", risk_level=level)
+            ratings.append(rating | {"arrives": second + arrives})
+        scatter(f"A{n}-0", floor * 2, second, "普通")
     for k in range(4):
         send("X0011", f"X50{k}", floor / 2, 2000 + k * 60)
     send("A79-0", "X0011", floor * 2, 1990)

@@ -11,11 +11,12 @@ CREATE TABLE dwd_transfer (
 
 CREATE TABLE dwd_reversal (
   seq          BIGINT COMMENT '到达顺序',
+  txn_id       STRING COMMENT '这笔冲正交易的流水号',
   orig_txn_id  STRING COMMENT '被冲正的流水号',
   outcome      STRING COMMENT '冲正结果',
   reverse_time TIMESTAMP(3),
   WATERMARK FOR reverse_time AS reverse_time - INTERVAL '1' MINUTE
-) COMMENT '冲正申请，失败后可以重试';
+) COMMENT '冲正交易，失败后可以重试';
 
 CREATE TABLE dwd_risk_rating (
   seq        BIGINT COMMENT '到达顺序',
