@@ -55,9 +55,11 @@ class Local(Runtime):
         with ExitStack() as stack:
             fds = []
             for target, text in accounts.items():
-                fds.append(source_fd := os.memfd_create("etc"))
+                source_fd, sink = os.pipe()  # Not memfd_create, which conda-forge's Python lacks.
                 stack.callback(os.close, source_fd)
-                os.pwrite(source_fd, text.encode(), 0)
+                with open(sink, "wb") as pipe:
+                    pipe.write(text.encode())
+                fds.append(source_fd)
                 argv += ["--file", str(source_fd), target]
             argv += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"]
             return Sandbox(Piped([*argv, *guest_command(layout)], fds), spec, layout)

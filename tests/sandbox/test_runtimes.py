@@ -189,3 +189,10 @@ def test_a_killed_sandbox_says_so(each):
     assert not sandbox.alive
     with pytest.raises(SandboxError, match="has ended"):
         sandbox.run(["true"])
+
+
+def test_a_python_without_memfd_create_starts_a_sandbox(runtime, monkeypatch):
+    """conda-forge builds Python against an old C library."""
+    monkeypatch.delattr("os.memfd_create", raising=False)
+    with runtime.start(Spec("test")) as sandbox:
+        assert b"localhost" in sandbox.run(["cat", "/etc/hosts"]).stdout
