@@ -23,6 +23,11 @@ def test_a_new_task_passes_its_check_on_every_engine(tmp_path):
     assert (run.code, "unproven" in run.out) == (0, False)
 
 
+def test_new_refuses_an_engine_that_runs_no_pipeline(tmp_path):
+    done = run_dce("new", "mine", "--engine", "mongodb", cwd=tmp_path)
+    assert (done.code, "choose another engine" in done.out, list(tmp_path.iterdir())) == (2, True, [])
+
+
 def test_new_overwrites_nothing(tmp_path):
     write_task(tmp_path / "tasks" / "mine")
     done = run_dce("new", "mine", cwd=tmp_path)

@@ -32,6 +32,7 @@ class MongoDB(Rebooting["Server"]):
     )
     environments = (Environment("mongodb", ("mongodb=8.0",)),)
     memory_mb = 1536
+    solution = "query.json"
     mounts_path = False
 
     def _new_server(self) -> Server:
