@@ -3,12 +3,14 @@
 import base64
 import tempfile
 from collections import Counter, defaultdict
+from types import ModuleType
 from typing import Any
 
 import pytest
 
 from pytest_dataclaw.agents import agent_class
 from pytest_dataclaw.errors import DceError
+from pytest_dataclaw.plugin import fixtures
 from pytest_dataclaw.plugin.experiment import Experiment
 from pytest_dataclaw.results.disk import writing
 from pytest_dataclaw.results.plan import Planned
@@ -76,6 +78,9 @@ class Reporter:
 
         experiment = self._experiment
         who = "checking tasks" if experiment.check else ", ".join(entrant(*pair) for pair in experiment.entrants)
+        plugins = self._config.pluginmanager.get_plugins() - {fixtures}
+        if not experiment.check and any(isinstance(one, ModuleType) and "dce_agent" in vars(one) for one in plugins):
+            who = f"the dce_agent fixture's agent, or else {who}"
         return printable(f"dataclaw: {who}; seed {experiment.settings.seed}; runtime {experiment.settings.runtime}")
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

@@ -79,3 +79,4 @@ def dce_agent(dce_task):
     run = run_pytest(tmp_path, "--dce-suite=suite", env={"DCE_RETRY_PAUSE": "0"})
     found = {record.task_id: (record.status, record.attempts, record.overall_score) for record in run.records}
     assert found == {"outage": ("not_judged", 4, None), "crash": ("scored", 1, 0.0)}, run.out
+    assert "dataclaw: the dce_agent fixture's agent, or else reference" in run.out
