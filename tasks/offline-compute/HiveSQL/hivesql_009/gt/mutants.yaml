@@ -6,15 +6,19 @@
   why: A pin can lower a column, and with it everything downstream.
   find: " AND NOT (n.kind <=> 'pin')"
   replace: ""
-- name: failed-run-trusted
-  why: A failed run's lineage describes nothing that was written.
-  find: WHERE state = 'success'
-  replace: ""
-- name: renamed-taken-for-dropped
-  why: A table that is missing from the catalogue may live on under another name.
-  find: "WHERE statement LIKE '% RENAME TO %'"
-  replace: "WHERE statement LIKE '% DROP TABLE %'"
 - name: first-format-only
   why: The newer reporter writes its lineage under other keys.
   find: "WHERE state = 'success'\n  GROUP BY job_name"
   replace: "WHERE state = 'success'\n  GROUP BY job_name HAVING max_by(lineage, run_id) LIKE '%outputs%'"
+- name: renames-applied-to-later-runs
+  why: A name that was given up can pass to a new table.
+  find: "c.executed_at > finished_at"
+  replace: "true"
+- name: renamed-column-taken-for-dropped
+  why: A column that is missing from the catalogue may live on under another name.
+  find: "'RENAME', 'CHANGE', 'DROP'"
+  replace: "'RENAME', 'DROP'"
+- name: new-column-taken-for-the-dropped-one
+  why: A column added under an old name has none of the old lineage.
+  find: "'RENAME', 'CHANGE', 'DROP'"
+  replace: "'RENAME', 'CHANGE'"

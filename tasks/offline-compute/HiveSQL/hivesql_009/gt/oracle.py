@@ -1,20 +1,28 @@
 """Finds each column's level by recursion over its sources."""
 
 import json
-import re
 from collections import defaultdict
 from functools import cache
 
 import pandas as pd
 
 
-def read_lineage(text, statements):
-    """Replays the renames over a report, and brings it to the first format."""
-    text = text.lower()
-    for words in map(str.split, statements):
-        if words[3] == "RENAME":
-            text = re.sub(rf"\b{re.escape(words[2])}\b", words[5], text)
-    lineage = json.loads(text)
+def name_then(name, when, audit):
+    """Goes back from today to the name that a column had at a time, or None if it did not exist."""
+    table, column = name.rsplit(".", 1)
+    for words in (entry.statement.split() for entry in reversed(audit) if entry.executed_at > when):
+        if words[3] == "RENAME" and words[5] == table:
+            table = words[2]
+        elif words[2] == table and words[3] == "CHANGE" and words[6] == column:
+            column = words[5]
+        elif words[2] == table and (words[0] == "CREATE" or (words[3] == "ADD" and words[5] == f"({column}")):
+            return None
+    return f"{table}.{column}"
+
+
+def read_lineage(text):
+    """Brings a report to the first format."""
+    lineage = json.loads(text.lower())
     for column, used in lineage.get("fields", {}).items():
         sources = [
             {"column": f"{s['dataset']}.{s['field']}", "usage": s["role"], "transform": s.get("function")} for s in used
@@ -30,14 +38,16 @@ def expected(inputs, params):
     labelled = inputs["dim.steward_label"].sort_values("labelled_at").itertuples()
     labels = {f"{row.table_name}.{row.column_name}": row for row in labelled if row.review_state == "approved"}
     runs = inputs["ods.job_run_lineage"].sort_values("run_id").itertuples()
-    audit = list(inputs["ods.metastore_audit"].sort_values("audit_id")["statement"])
+    audit = list(inputs["ods.metastore_audit"].sort_values("audit_id").itertuples())
     sources = defaultdict(list)
-    for lineage in {run.job_name: read_lineage(run.lineage, audit) for run in runs if run.state == "success"}.values():
+    for run in {run.job_name: run for run in runs if run.state == "success"}.values():
+        lineage = read_lineage(run.lineage)
+        today = {name_then(name, run.finished_at, audit): name for name in catalog}
         for output in lineage["outputs"]:
-            sources[f"{lineage['table']}.{output['column']}".lower()] += [
-                (source["column"].lower(), reductions.get(source["transform"], 0))
+            sources[today.get(f"{lineage['table']}.{output['column']}")] += [
+                (today[source["column"]], reductions.get(source["transform"], 0))
                 for source in output["sources"]
-                if source["usage"] == "value" and source["column"].lower() in catalog
+                if source["usage"] == "value" and source["column"] in today
             ]
 
     @cache

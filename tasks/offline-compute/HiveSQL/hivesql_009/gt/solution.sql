@@ -1,5 +1,6 @@
 WITH run AS (
-  SELECT from_json(max_by(lineage, run_id),
+  SELECT max(finished_at) AS finished_at,
+         from_json(max_by(lineage, run_id),
                    '`table` STRING,
                     outputs ARRAY<STRUCT<`column`: STRING,
                                          sources: ARRAY<STRUCT<`column`: STRING, usage: STRING, transform: STRING>>>>,
@@ -7,17 +8,17 @@ WITH run AS (
   FROM ods.job_run_lineage
   WHERE state = 'success'
   GROUP BY job_name
-), renamed AS (
-  SELECT split(statement, ' ')[2] AS old_name, substring_index(statement, ' ', -1) AS new_name
-  FROM ods.metastore_audit
-  WHERE statement LIKE '% RENAME TO %'
-), today AS (
-  -- No table was renamed more than twice, and no name was used again.
-  SELECT map_from_entries(collect_list(struct(a.old_name, nvl(b.new_name, a.new_name)))) AS names
-  FROM renamed a
-  LEFT JOIN renamed b ON b.old_name = a.new_name
+), change AS (
+  -- Each change turns one prefix of "db.table.column." into another, or into null.
+  SELECT sort_array(collect_list(struct(
+           audit_id, executed_at,
+           if(w[3] = 'RENAME', concat(w[2], '.'), concat(w[2], '.', w[5], '.')) AS old_name,
+           CASE w[3] WHEN 'RENAME' THEN concat(w[5], '.') WHEN 'CHANGE' THEN concat(w[2], '.', w[6], '.') END AS new_name
+         ))) AS changes
+  FROM (SELECT *, split(statement, ' ') AS w FROM ods.metastore_audit) a
+  WHERE w[3] IN ('RENAME', 'CHANGE', 'DROP')
 ), edge AS (
-  SELECT lower(doc.`table`) AS target_table, lower(o.`column`) AS target_column, lower(s.`column`) AS source,
+  SELECT finished_at, lower(concat(doc.`table`, '.', o.`column`)) AS target, lower(s.`column`) AS source,
          s.transform AS transform_name
   FROM run
   LATERAL VIEW explode(nvl(doc.outputs, transform(map_entries(doc.fields), f -> struct(
@@ -27,14 +28,17 @@ WITH run AS (
   LATERAL VIEW explode(o.sources) used AS s
   WHERE s.usage = 'value'
 ), feed AS (
-  SELECT e.target, collect_list(struct(e.source, nvl(t.reduction, 0) AS reduction)) AS sources
+  SELECT e.ends[0] AS target, collect_list(struct(e.ends[1] AS source, nvl(t.reduction, 0) AS reduction)) AS sources
   FROM (
-    SELECT concat(nvl(names[target_table], target_table), '.', target_column) AS target, transform_name,
-           nvl(concat(names[substring_index(source, '.', 2)], '.', substring_index(source, '.', -1)), source) AS source
-    FROM edge CROSS JOIN today
+    SELECT transform_name,
+           transform(array(target, source), reported -> aggregate(
+             filter(changes, c -> c.executed_at > finished_at), concat(reported, '.'),
+             (name, c) -> if(startswith(name, c.old_name), concat(c.new_name, substr(name, length(c.old_name) + 1)), name),
+             name -> substring_index(name, '.', 3))) AS ends
+    FROM edge CROSS JOIN change
   ) e
   LEFT JOIN dim.transform t ON t.transform_name = e.transform_name
-  GROUP BY e.target
+  GROUP BY e.ends[0]
 ), label AS (
   SELECT table_name, column_name, max_by(kind, labelled_at) AS kind, max_by(level, labelled_at) AS level
   FROM dim.steward_label

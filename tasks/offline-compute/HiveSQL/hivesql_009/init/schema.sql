@@ -6,12 +6,14 @@ CREATE TABLE dim.column_catalog (
 CREATE TABLE ods.job_run_lineage (
   job_name STRING,
   run_id BIGINT COMMENT 'Grows with time',
+  finished_at STRING,
   state STRING,
   lineage STRING COMMENT 'JSON'
 ) STORED AS ORC;
 
 CREATE TABLE ods.metastore_audit (
   audit_id BIGINT COMMENT 'Grows with time',
+  executed_at STRING,
   statement STRING
 ) STORED AS ORC;
 

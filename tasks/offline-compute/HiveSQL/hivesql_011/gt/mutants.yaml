@@ -5,7 +5,7 @@
   replay_only: true
 - name: repeated-creation-reopens
   why: A repeated creation of an order that closed earlier adds it a second time.
-  find: "LEFT ANTI JOIN dwd.order_fulfilment_acc f ON f.order_id = n.order_id AND f.dt < '${bizdate}'"
+  find: "LEFT ANTI JOIN dwd.order_fulfilment_acc f ON f.order_id = nvl(box.order_id, e.order_id) AND f.dt < '${bizdate}'"
   replace: ""
 - name: any-shipment-blocks-cancellation
   why: A cancellation that came before the shipment takes effect.
@@ -15,7 +15,11 @@
   why: The app sends amounts in pence.
   find: "if(source = 'app', 100, 1)"
   replace: "1"
-- name: label-taken-for-a-parcel
-  why: A parcel scanned under its label and its number is one parcel.
-  find: "nvl(l.parcel, e.parcel)"
-  replace: "e.parcel"
+- name: box-holds-one-order
+  why: A scan also delivers the parcels of other orders in the same box.
+  find: "box.printed_at = l.printed_at"
+  replace: "box.order_id = l.order_id"
+- name: label-number-as-box
+  why: A label number is used again for another box.
+  find: " AND box.printed_at = l.printed_at"
+  replace: ""

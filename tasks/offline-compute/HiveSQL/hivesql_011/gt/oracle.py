@@ -16,7 +16,7 @@ def earliest(*times):
 def expected(inputs, params):
     today = params["bizdate"]
     orders = {row["order_id"]: row for row in inputs["dwd.order_fulfilment_acc"].to_dict("records")}
-    labels = {label.label_no: label.parcel for label in inputs["ods.wms_label"].itertuples()}
+    labels = list(inputs["ods.wms_label"].itertuples())
     arrived = defaultdict(list)
     for event in inputs["ods.order_event_di"].itertuples():
         if event.dt == today:
@@ -24,7 +24,12 @@ def expected(inputs, params):
             if detail.get("source") == "app":  # In pence, as the same orders' payments show.
                 detail["amount"] = Decimal(detail["amount"]).scaleb(-2)
             elif detail.get("source") == "kestrel":
-                detail["parcel"] = labels[detail["parcel"]]
+                printings = [label for label in labels if label.label_no == detail["parcel"]]
+                box = next(label.printed_at for label in printings if label.order_id == event.order_id)
+                for label in printings:
+                    if label.printed_at == box:
+                        arrived[label.order_id].append(("delivery", event.event_time, {"parcel": label.parcel}))
+                continue
             arrived[event.order_id].append((event.event_type, event.event_time, detail))
             if event.event_type == "created" and event.order_id not in orders:
                 orders[event.order_id] = {

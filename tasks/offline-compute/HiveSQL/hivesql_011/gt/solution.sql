@@ -4,20 +4,19 @@ WITH live AS (
   -- Orders that an earlier run of this date closed are read again, because their partition is about to be replaced.
   SELECT * FROM dwd.order_fulfilment_acc WHERE dt IN ('9999-12-31', '${bizdate}')
 ), raw_event AS (
-  SELECT e.order_id, event_type, event_time, amount, parcel_cnt, result, parcel, source
-  FROM (
-    SELECT n.* FROM ods.order_event_di n
-    LEFT ANTI JOIN dwd.order_fulfilment_acc f ON f.order_id = n.order_id AND f.dt < '${bizdate}'
-    WHERE n.dt = '${bizdate}'
-  ) e
+  SELECT order_id, event_type, event_time, amount, parcel_cnt, result, parcel, source
+  FROM ods.order_event_di
   LATERAL VIEW json_tuple(detail, 'amount', 'parcel_cnt', 'result', 'parcel', 'source') j
     AS amount, parcel_cnt, result, parcel, source
+  WHERE dt = '${bizdate}'
 ), event AS (
-  -- The app sends pence, as its orders' payments show, and one carrier names a parcel by its label.
-  SELECT e.order_id, event_type, event_time, parcel_cnt, result, nvl(l.parcel, e.parcel) AS parcel,
-         cast(amount AS DECIMAL(14,2)) / if(source = 'app', 100, 1) AS amount
+  -- The app sends pence, as its orders' payments show. One carrier scans a label, which stands for a whole box.
+  SELECT nvl(box.order_id, e.order_id) AS order_id, event_type, event_time, parcel_cnt, result,
+         nvl(box.parcel, e.parcel) AS parcel, cast(amount AS DECIMAL(14,2)) / if(source = 'app', 100, 1) AS amount
   FROM raw_event e
-  LEFT JOIN ods.wms_label l ON l.label_no = e.parcel
+  LEFT JOIN ods.wms_label l ON l.label_no = e.parcel AND l.order_id = e.order_id
+  LEFT JOIN ods.wms_label box ON box.label_no = l.label_no AND box.printed_at = l.printed_at
+  LEFT ANTI JOIN dwd.order_fulfilment_acc f ON f.order_id = nvl(box.order_id, e.order_id) AND f.dt < '${bizdate}'
 ), milestone AS (
   SELECT order_id, max(amount) AS amount, max(parcel_cnt) AS parcel_cnt, min(created_at) AS created_at,
          min(paid_at) AS paid_at, min(shipped_at) AS shipped_at, min(cancelled_at) AS cancelled_at

@@ -30,6 +30,27 @@ STORIES = [
 STAGES = ["created", "paid", "shipped", "partial", "completed"]
 
 
+def shared_labels(day, rng):
+    """Boxes that hold parcels of two orders, and label numbers that the carrier gives out a second time."""
+
+    def at(hour):
+        return str(day + timedelta(hours=hour, minutes=17))
+
+    orders, events, labels = [], [], []
+    for k in range(6):
+        label, scanned, other = f"{rng.integers(10, 99)}{20000 + k}0", 410510 + 2 * k, 410511 + 2 * k
+        # The hours at which the label was printed for each order, and that of the scan.
+        mine, theirs, scan = [(-51, -51, 11), (-51, -1500, 12), (-51, 9, -20)][k % 3]
+        for order, printed, parcels in [(scanned, mine, 1), (other, theirs, 1 + k // 3)]:
+            times = [at(min(printed, -51) - 30), at(min(printed, -51) - 9), at(printed + 1) if printed < 0 else None]
+            status = "shipped" if printed < 0 else "paid"
+            orders.append((order, f"{rng.lognormal(4, 0.8):.2f}", parcels, status, *times, None, None, OPEN))
+            labels.append((label, order, f"P{parcels}", at(printed)))
+        detail = json.dumps({"parcel": label, "source": "kestrel"})
+        events.append((scanned, "delivery", at(scan), detail, str(day.date())))
+    return orders, events, labels
+
+
 def generate(rng, params):
     day = datetime.fromisoformat(params["bizdate"])
     orders, events, labels = [], [], []
@@ -46,7 +67,7 @@ def generate(rng, params):
             closing = (at[-20], at[-20][:10]) if done else (None, OPEN)
             orders.append((order, amount, parcels, status, *times, delivered, *closing))
         printed = {f"P{k + 1}": f"{rng.integers(10, 99)}{n * 7919 % 10007:05d}{k}" for k in range(parcels)}
-        labels += [(label, order, parcel) for parcel, label in printed.items()]
+        labels += [(label, order, parcel, at[-53] if stage else at[1]) for parcel, label in printed.items()]
         for kind, hour, detail in story:
             fields = {
                 CREATED: {"amount": amount, "parcel_cnt": parcels},
@@ -66,9 +87,11 @@ def generate(rng, params):
             events.append(
                 (order, PAID, str(tomorrow), json.dumps({"result": "ok", "gbp": amount}), str(tomorrow.date()))
             )
+    for rows, more in zip((orders, events, labels), shared_labels(day, rng), strict=True):
+        rows += more
     columns = "order_id amount parcel_cnt status created_at paid_at shipped_at delivered closed_at dt"
     return {
-        "ods.wms_label": pd.DataFrame(labels, columns=["label_no", "order_id", "parcel"]),
+        "ods.wms_label": pd.DataFrame(labels, columns=["label_no", "order_id", "parcel", "printed_at"]),
         "ods.order_event_di": pd.DataFrame(events, columns=["order_id", "event_type", "event_time", "detail", "dt"]),
         "dwd.order_fulfilment_acc": pd.DataFrame(orders, columns=columns.split()),
     }

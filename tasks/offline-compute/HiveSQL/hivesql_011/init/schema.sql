@@ -8,8 +8,9 @@ CREATE TABLE ods.order_event_di (
 CREATE TABLE ods.wms_label (
   label_no STRING,
   order_id BIGINT,
-  parcel STRING
-) COMMENT 'Labels printed by the warehouse' STORED AS PARQUET;
+  parcel STRING,
+  printed_at STRING
+) COMMENT 'Parcels packed under each label; one printing goes on one box' STORED AS PARQUET;
 
 CREATE TABLE dwd.order_fulfilment_acc (
   order_id BIGINT,

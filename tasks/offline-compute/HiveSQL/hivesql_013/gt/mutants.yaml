@@ -1,11 +1,3 @@
-- name: shares-rounded-alone
-  why: Shares that are rounded one by one do not add up to the pool.
-  find: if(place <= spare, 1, 0)
-  replace: if(2 * (product % total) >= total, 1, 0)
-- name: tag-keys-as-typed
-  why: Team and team are the same tag.
-  find: lower(trim(k))
-  replace: k
 - name: net-credit-is-a-weight
   why: A team whose direct cost is negative takes no part in a pool.
   find: WHERE weight > 0
@@ -14,7 +6,19 @@
   why: The last export of some accounts lacks lines, and falls short of the invoice.
   find: "exported_cents = invoiced_cents"
   replace: "true"
+- name: shares-rounded-alone
+  why: Shares that are rounded one by one do not add up to the pool.
+  find: "place < aggregate(p.users, abs(net), (spare, v) -> spare - abs(net) * v.weight DIV p.total)"
+  replace: "-2 * u.lost >= p.total"
 - name: running-totals-summed
-  why: One meter reports the month so far, not the day.
-  find: "max(quantity)"
-  replace: "sum(quantity)"
+  why: One meter reports a running total, not the day.
+  find: "meter = 'tally-2' AND quantity >= previous"
+  replace: "false"
+- name: last-reading-as-the-month
+  why: A restart takes the counter back to zero in mid-month.
+  find: " AND quantity >= previous"
+  replace: ""
+- name: pools-passed-on-once
+  why: A share that one pool passes to another can be passed on again.
+  find: "sequence(1, size(pools))"
+  replace: "sequence(1, 2)"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from graphlib import TopologicalSorter
 
 import pandas as pd
 
@@ -26,9 +27,9 @@ def expected(inputs, params):
     exported = bill.groupby(["account_id", "export_no"])["cost_cents"].transform("sum")
     bill = bill[exported == bill["account_id"].map(invoiced[:, params["month"]])]
     usage = inputs["dws.team_usage"].sort_values("usage_date")
-    # The meter tally-2 gives the month so far.
+    # The meter tally-2 gives the month so far, and falls only when it is restarted.
     earlier = usage.groupby(["team", "metric", usage["usage_date"].str[:7]])["quantity"].shift(fill_value=0)
-    usage["quantity"] -= earlier.where(usage["meter"] == "tally-2", 0)
+    usage["quantity"] -= earlier.where((usage["meter"] == "tally-2") & (earlier <= usage["quantity"]), 0)
     direct, pools = Counter(), Counter()
     for line in bill[bill["export_no"] == bill.groupby("account_id")["export_no"].transform("max")].itertuples():
         tags = {key.strip().lower(): value.strip().lower() for key, value in (line.tags or {}).items()}
@@ -39,12 +40,14 @@ def expected(inputs, params):
         else:
             pools["untagged"] += int(line.cost_cents)
     allocated, shared = [], Counter()
-    for pool, cents in pools.items():
-        used = Counter()
+    used = {pool: Counter() for pool in drivers}
+    for pool, metric in drivers.items():
         for row in usage.itertuples():
-            if row.metric == drivers[pool] and row.usage_date.startswith(params["month"]):
-                used[current[row.team]] += int(row.quantity)
-        for team, share in split(cents, +used or +direct).items():
+            if row.metric == metric and row.usage_date.startswith(params["month"]):
+                used[pool][current.get(row.team, row.team)] += int(row.quantity)
+    suppliers = {pool: [other for other in drivers if used[other][pool]] for pool in drivers}
+    for pool in TopologicalSorter(suppliers).static_order():
+        for team, share in split(pools[pool] + shared[pool], +used[pool] or +direct).items():
             allocated.append((pool, team, share))
             shared[team] += share
     totals = [(t.team, direct[t.team], shared[t.team], direct[t.team] + shared[t.team]) for t in teams]

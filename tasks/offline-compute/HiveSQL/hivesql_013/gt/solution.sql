@@ -24,33 +24,47 @@ LEFT JOIN dim.team d ON array_contains(d.default_for_accounts, l.account_id)
 WHERE l.is_final
 GROUP BY 1, 2;
 
-WITH candidate AS (
-  SELECT p.pool, n.team, sum(u.quantity) AS weight, 1 AS preference
-  FROM (
-    -- The meter tally-2 gives the month so far.
-    SELECT team, metric, if(meter = 'tally-2', max(quantity), sum(quantity)) AS quantity
-    FROM dws.team_usage
-    WHERE substr(usage_date, 1, 7) = '${month}'
-    GROUP BY team, metric, meter
-  ) u
+WITH reading AS (
+  SELECT *, lag(quantity, 1, 0) OVER (PARTITION BY team, metric, meter ORDER BY usage_date) AS previous
+  FROM dws.team_usage
+  WHERE substr(usage_date, 1, 7) = '${month}'
+), candidate AS (
+  -- The meter tally-2 is a counter, which falls only when it is restarted.
+  SELECT p.pool, nvl(n.team, u.team) AS team,
+         sum(quantity - if(meter = 'tally-2' AND quantity >= previous, previous, 0)) AS weight, 1 AS preference
+  FROM reading u
   JOIN dim.cost_pool p ON p.driver_metric = u.metric
-  JOIN team_name n ON n.name = u.team
-  GROUP BY p.pool, n.team
+  LEFT JOIN team_name n ON n.name = u.team
+  GROUP BY 1, 2
   UNION ALL
   SELECT p.pool, c.team, c.cents, 2 FROM dim.cost_pool p CROSS JOIN owned_cost c WHERE c.team IS NOT NULL
-), weighted AS (
-  SELECT w.pool, w.team, c.cents, abs(c.cents) * w.weight AS product, sum(w.weight) OVER (PARTITION BY w.pool) AS total
+), pool AS (
+  SELECT w.pool, nvl(max(c.cents), 0) AS own, sum(w.weight) AS total, collect_list(struct(w.team, w.weight)) AS users
   FROM (SELECT *, rank() OVER (PARTITION BY pool ORDER BY preference) AS nth FROM candidate WHERE weight > 0) w
-  JOIN owned_cost c ON c.pool = w.pool
+  LEFT JOIN owned_cost c ON c.pool = w.pool
   WHERE w.nth = 1
-), floored AS (
-  SELECT *, product DIV total AS share,
-         abs(cents) - sum(product DIV total) OVER (PARTITION BY pool) AS spare,
-         row_number() OVER (PARTITION BY pool ORDER BY product % total DESC, team) AS place
-  FROM weighted
+  GROUP BY w.pool
+), settled AS (
+  -- Each round splits every pool anew, with what it received in the round before. No chain is longer than the pools.
+  SELECT aggregate(
+           sequence(1, size(pools)),
+           cast(array() AS ARRAY<STRUCT<pool: STRING, team: STRING, cents: BIGINT>>),
+           (shares, round_no) -> flatten(zip_with(
+             pools,
+             transform(pools, p -> aggregate(filter(shares, s -> s.team = p.pool), p.own, (net, s) -> net + s.cents)),
+             (p, net) -> transform(
+               sort_array(transform(p.users, u -> struct(-(abs(net) * u.weight % p.total) AS lost, u.team AS team,
+                                                         abs(net) * u.weight DIV p.total AS share))),
+               (u, place) -> struct(
+                 p.pool AS pool, u.team AS team,
+                 if(net < 0, -1, 1) * (u.share + if(
+                   place < aggregate(p.users, abs(net), (spare, v) -> spare - abs(net) * v.weight DIV p.total), 1, 0)
+                 ) AS cents))))
+         ) AS shares
+  FROM (SELECT collect_list(struct(pool, own, total, users)) AS pools FROM pool) p
 )
 INSERT OVERWRITE TABLE dws.shared_cost_allocation
-SELECT pool, team, if(cents < 0, -1, 1) * (share + if(place <= spare, 1, 0)) FROM floored;
+SELECT inline(shares) FROM settled;
 
 INSERT OVERWRITE TABLE ads.team_chargeback
 SELECT t.team, nvl(d.cents, 0), nvl(s.cents, 0), nvl(d.cents, 0) + nvl(s.cents, 0)

@@ -21,6 +21,7 @@ POOLS = [
     ("support-plan", "seats"),
     ("discounts", "cpu_hours"),
     ("cdn", "egress_gb"),
+    ("build-farm", "build_minutes"),
     ("untagged", None),
 ]
 CHANGES = [
@@ -30,7 +31,8 @@ CHANGES = [
     ("tally-1", "Added the metric egress_gb."),
     ("tag-linter", "Switched off until further notice."),
     ("tally-2", "Rolled out to the first clusters."),
-    ("tally-2", "Counters survive a report and are zeroed when a month begins, so a missed report loses nothing."),
+    ("tally-2", "Counters survive a report and are zeroed when a month begins."),
+    ("tally-2", "Sends a last report before a restart, and then counts from zero again."),
 ]
 NAMES = ["checkout", "payments", "search", "growth", "marketing-eng", "logistics", "auth", "media", "ranking"]
 
@@ -45,12 +47,14 @@ def tags_of(n, rng):
     return None if n % 41 == 40 else tags
 
 
-def as_metered(usage):
-    """The newer meter gives the month so far."""
+def as_metered(usage, restart):
+    """The newer meter gives the month so far, or the use since it was restarted."""
     rows, counters = [], {}
     for day, name, metric, quantity in usage:
         if metric != "seats" and name in ("search", "marketing-eng", "auth", "ranking"):
             key = (day[:7], name, metric)
+            if (day, name, metric) in restart:
+                counters[key], quantity = 0, quantity % 40
             counters[key] = counters.get(key, 0) + quantity
             rows.append((day, name, metric, counters[key], "tally-2"))
         else:
@@ -81,7 +85,13 @@ def generate(rng, params):
         day = str(first + timedelta(days=offset))
         usage += [(day, name, "cpu_hours", int(rng.lognormal(5, 1))) for name in [*NAMES, "labs"]]
         usage += [(day, name, "log_gb", int(rng.integers(90))) for name in NAMES[1:6]]
+        usage += [(day, name, "build_minutes", int(rng.integers(300))) for name in ("checkout", "growth", "media")]
+        if offset in (11, 25):  # Pools run on each other.
+            used = [("observability", "cpu_hours"), ("build-farm", "log_gb"), ("cdn", "build_minutes")]
+            usage += [(day, pool, metric, int(rng.integers(150, 600))) for pool, metric in used]
         usage.append((day, "media", "egress_gb", 0 if day.startswith(month) else 40))
+    restart = {(str(first + timedelta(days=int(rng.integers(14, 24)))), "auth", "cpu_hours")}
+    restart |= {(str(first + timedelta(days=offset)), "search", "log_gb") for offset in (9, 20)}
     finals = {(line[0], line[1]): line[2] for line in sorted(lines, key=lambda line: line[2])}
     invoices = [(*key, sum(line[4] for line in lines if line[:3] == (*key, last))) for key, last in finals.items()]
     for account in rng.permutation(6)[:3] + 1:  # The loader died part of the way through a repeat of the final export.
@@ -96,7 +106,7 @@ def generate(rng, params):
         "dim.team": pd.DataFrame(TEAMS, columns=["team", "former_names", "default_for_accounts"]),
         "dim.cost_pool": pd.DataFrame(POOLS, columns=["pool", "driver_metric"]),
         "dws.team_usage": pd.DataFrame(
-            as_metered(usage), columns=["usage_date", "team", "metric", "quantity", "meter"]
+            as_metered(usage, restart), columns=["usage_date", "team", "metric", "quantity", "meter"]
         ),
     }
 

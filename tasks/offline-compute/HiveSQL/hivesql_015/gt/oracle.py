@@ -18,19 +18,20 @@ def expected(inputs, params):
         if when - previous.get(install.player_id, -9999) >= 7:
             acquired[install.player_id].append((install.installed_at, (install.campaign, when)))
             players[install.campaign, when] += 1
-        previous[install.player_id] = when
+            previous[install.player_id] = when
     fees = {store.store: store.fee_bps for store in inputs["dim.app_store"].itertuples()}
-    payments = inputs["dwd.game_purchase"].sort_values("purchased_at").drop_duplicates(["store", "store_ref"])
-    for purchase in payments.itertuples():
+    rows = inputs["dwd.game_purchase"].query("environment != 'sandbox'").sort_values("purchased_at")
+    refunds = {(row.store, row.store_ref): row.refunded_at for row in rows.dropna(subset="refunded_at").itertuples()}
+    for purchase in rows.drop_duplicates(["store", "store_ref"]).itertuples():
         owners = [cohort for since, cohort in acquired[purchase.player_id] if since <= purchase.purchased_at]
-        if owners and purchase.environment != "sandbox":
+        if owners:
             kept = purchase.price_cents - purchase.price_cents * fees[purchase.store] // 10000
             cash[owners[-1]][day(purchase.purchased_at)] += kept
-            if not pd.isna(purchase.refunded_at):
-                cash[owners[-1]][day(purchase.refunded_at)] -= kept
+            if refunded := refunds.get((purchase.store, purchase.store_ref)):
+                cash[owners[-1]][day(refunded)] -= kept
     reports = list(inputs["ods.network_spend_report"].sort_values("reported_at").itertuples())
-    itemised = {r.campaign for r in reports if r.country != "WW"}
-    reports = [r for r in reports if r.country != "WW" or r.campaign not in itemised]
+    itemised = {(r.campaign, r.spend_date) for r in reports if r.country != "WW"}
+    reports = [r for r in reports if r.country != "WW" or (r.campaign, r.spend_date) not in itemised]
     for report in {(r.campaign, r.spend_date, r.country): r for r in reports if day(r.reported_at) <= 0}.values():
         spent[report.campaign, day(report.spend_date)] += report.spend_cents
     curve, campaigns = [], defaultdict(list)

@@ -2,20 +2,29 @@ WITH acquisition AS (
   SELECT player_id, campaign, installed_at, substr(installed_at, 1, 10) AS cohort_date,
          lead(installed_at, 1, '9999') OVER (PARTITION BY player_id ORDER BY installed_at) AS replaced_at
   FROM (
-    SELECT *, datediff(installed_at, lag(installed_at) OVER (PARTITION BY player_id ORDER BY installed_at)) AS gap
+    -- Whether an install acquires depends on which earlier ones did.
+    SELECT player_id,
+           aggregate(sort_array(collect_list(struct(installed_at, campaign))),
+                     cast(array() AS ARRAY<STRUCT<installed_at: STRING, campaign: STRING>>),
+                     (won, i) -> if(datediff(i.installed_at, array_max(won.installed_at)) < 7, won, concat(won, array(i)))
+           ) AS acquired
     FROM dwd.game_install
-  ) i
-  WHERE gap IS NULL OR gap >= 7
+    GROUP BY player_id
+  ) p
+  LATERAL VIEW inline(acquired) a AS installed_at, campaign
 ), purchase AS (
   SELECT a.campaign, a.cohort_date, p.purchased_at, p.refunded_at,
          p.price_cents - p.price_cents * s.fee_bps DIV 10000 AS kept
   FROM (
-    -- A reinstall reports earlier payments again, under new ids.
-    SELECT *, row_number() OVER (PARTITION BY store, store_ref ORDER BY purchased_at) AS nth FROM dwd.game_purchase
+    -- A reinstall reports earlier payments again, under new ids, and a refund may mark only the copy.
+    SELECT player_id, store, environment, price_cents, purchased_at,
+           min(refunded_at) OVER payment AS refunded_at, min(purchased_at) OVER payment AS paid_at
+    FROM dwd.game_purchase
+    WINDOW payment AS (PARTITION BY store, environment, store_ref)
   ) p
   JOIN dim.app_store s ON s.store = p.store
   JOIN acquisition a ON a.player_id = p.player_id AND p.purchased_at >= a.installed_at AND p.purchased_at < a.replaced_at
-  WHERE p.environment <> 'sandbox' AND p.nth = 1
+  WHERE p.environment <> 'sandbox' AND p.purchased_at = p.paid_at
 ), entry AS (
   SELECT campaign, cohort_date, 0 AS booked_age, 1 AS players, 0 AS spend, 0 AS revenue FROM acquisition
   UNION ALL

@@ -20,14 +20,28 @@ def with_restores(purchases, installs, rng):
         restored += [
             (*row[1:5], when, *row[6:]) for row in rows if row[1] == player and row[5] < installed and not row[6]
         ]
-    return [(n, *row) for n, row in enumerate(sorted([row[1:] for row in rows] + restored, key=lambda row: row[4]))]
+    return [row[1:] for row in rows] + restored
+
+
+def entangled(at, rng):
+    """Refunds that mark only the restored copy of a payment, and sandbox numbers that real payments also have."""
+    installs, purchases = [], []
+    for k in range(4):
+        player, start, ref = 910 + k, rng.uniform(-8.5, -6), str(7300900 + k)
+        installs += [(player, CAMPAIGNS[k], at(start)), (player, CAMPAIGNS[0], at(start + 2))]
+        purchases.append((player, "apple", "production", 999, at(start + 0.5), None, ref))
+        if k % 2:
+            purchases.append((player, "apple", "production", 999, at(start + 2.002), at(start + 4), ref))
+        else:
+            purchases.append((57 * k, "apple", "sandbox", 99, at(start - 2), None, ref))
+    return installs, purchases
 
 
 def with_totals(spend):
     """Two campaigns' network adds a worldwide total to each report. The podcast's gives nothing else."""
     latest, totals = {}, {}
     for campaign, day, country, cents, reported in sorted(spend, key=lambda row: row[4]):
-        if campaign in CAMPAIGNS[1:3]:
+        if campaign in CAMPAIGNS[1:3] and country != "WW":
             latest.setdefault((campaign, day), {})[country] = cents
             totals[campaign, day, reported] = (campaign, day, "WW", sum(latest[campaign, day].values()), reported)
     return spend + list(totals.values())
@@ -62,10 +76,13 @@ def generate(rng, params):
     spend.append(("podcast", at(-8)[:10], "WW", 3000, at(-7)))
     purchases.append((9000, 900, "web", "production", 4999, at(-6.5), at(-4.5)))
     purchases.append((9001, 900, "web", "production", 4999, at(-2.5), None))
+    spend.append((CAMPAIGNS[1], at(-7)[:10], "WW", int(rng.integers(2000, 6000)), at(-6.1)))  # Never itemised.
+    more_installs, more_purchases = entangled(at, rng)
+    reported = sorted(with_restores(purchases, installs, rng) + more_purchases, key=lambda row: row[4])
     columns = "purchase_id player_id store environment price_cents purchased_at refunded_at store_ref"
     return {
-        "dwd.game_install": pd.DataFrame(installs, columns=["player_id", "campaign", "installed_at"]),
-        "dwd.game_purchase": pd.DataFrame(with_restores(purchases, installs, rng), columns=columns.split()),
+        "dwd.game_install": pd.DataFrame(installs + more_installs, columns=["player_id", "campaign", "installed_at"]),
+        "dwd.game_purchase": pd.DataFrame([(n, *row) for n, row in enumerate(reported)], columns=columns.split()),
         "dim.app_store": pd.DataFrame(STORES, columns=["store", "fee_bps"]),
         "ods.network_spend_report": pd.DataFrame(
             with_totals(spend), columns=["campaign", "spend_date", "country", "spend_cents", "reported_at"]

@@ -14,7 +14,11 @@
   why: Some partitions that hold files are listed with size zero.
   find: "nvl(f.bytes, 0)"
   replace: "p.total_size"
-- name: reads-of-views-ignored
-  why: The log names the view, not the table that was read through it.
-  find: "coalesce(c.table_id, b.table_id, a.table_id)"
-  replace: "a.table_id"
+- name: views-two-deep
+  why: A read reaches every table beneath a view, however deep.
+  find: "sequence(0L, views)"
+  replace: "sequence(1, 2)"
+- name: subfolders-missed
+  why: Some partitions keep their files in subfolders.
+  find: "sequence(2, size(split"
+  replace: "array(size(split"

@@ -14,23 +14,25 @@ def data_date(name):
 
 
 def as_it_is(inputs):
-    """Takes sizes from the files, and puts a read of a view down to the table beneath it."""
+    """Takes sizes from the files, and puts a read of a view down to the tables beneath it."""
     tables = {f"{t.db_name}.{t.table_name}": t for t in inputs["ods.meta_table"].itertuples()}
-    beneath, folders, sizes = {}, {}, Counter()
-    for table in tables.values():
-        base = table
-        while base.table_type == "VIRTUAL_VIEW":
-            base = tables[base.params["view.text"].split()[-1]]
-        beneath[table.table_id] = base.table_id
-        folders[table.table_id] = f"/warehouse/{table.db_name}.db/{table.table_name}"
+
+    def beneath(table):
+        if table.table_type != "VIRTUAL_VIEW":
+            return [table.table_id]
+        return [base for word in table.params["view.text"].split() if word in tables for base in beneath(tables[word])]
+
+    bases = {table.table_id: beneath(table) for table in tables.values()}
+    folders = {t.table_id: f"/warehouse/{t.db_name}.db/{t.table_name}" for t in tables.values()}
+    sizes = Counter()
     for file in inputs["ods.fsimage_file"].itertuples():
-        sizes[file.path.rpartition("/")[0]] += file.file_size
+        sizes[re.match(r".*=[^/]*", file.path)[0]] += file.file_size
     parts, reads = inputs["ods.meta_partition"], inputs["dwd.table_read_log"]
     return inputs | {
         "ods.meta_partition": parts.assign(
             total_size=[sizes[f"{folders[p.table_id]}/{p.part_name}"] for p in parts.itertuples()]
         ),
-        "dwd.table_read_log": reads.assign(table_id=reads["table_id"].map(beneath)),
+        "dwd.table_read_log": reads.assign(table_id=reads["table_id"].map(bases)).explode("table_id"),
     }
 
 

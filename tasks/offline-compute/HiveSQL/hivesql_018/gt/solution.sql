@@ -4,18 +4,30 @@ SELECT p.table_id, p.part_name, nvl(f.bytes, 0) AS total_size
 FROM ods.meta_partition p
 JOIN ods.meta_table t ON t.table_id = p.table_id
 LEFT JOIN (
-  SELECT regexp_replace(path, '/[^/]*$', '') AS folder, sum(file_size) AS bytes FROM ods.fsimage_file GROUP BY 1
+  -- A file counts towards every folder above it.
+  SELECT substring_index(path, '/', depth) AS folder, sum(file_size) AS bytes
+  FROM ods.fsimage_file
+  LATERAL VIEW explode(sequence(2, size(split(path, '/')) - 1)) levels AS depth
+  GROUP BY 1
 ) f ON f.folder = concat('/warehouse/', t.db_name, '.db/', t.table_name, '/', p.part_name);
 
 WITH named AS (
-  SELECT table_id, concat(db_name, '.', table_name) AS name, substring_index(params['view.text'], ' ', -1) AS source
+  SELECT table_id, concat(db_name, '.', table_name) AS name,
+         regexp_extract_all(nvl(params['view.text'], ''), 'FROM ([^ ]+)', 1) AS sources
   FROM ods.meta_table
+), graph AS (
+  SELECT map_from_entries(collect_list(struct(name, sources))) AS sources_of, count_if(size(sources) > 0) AS views
+  FROM named
+), reach AS (
+  -- A read of a view reads everything beneath it. No path is longer than the number of views.
+  SELECT table_id,
+         aggregate(sequence(0L, views), array(name),
+                   (seen, hop) -> array_union(seen, flatten(transform(seen, s -> sources_of[s])))) AS names
+  FROM named CROSS JOIN graph
 ), beneath AS (
-  -- A read of a view reads the table beneath it. Views nest two deep.
-  SELECT a.table_id, coalesce(c.table_id, b.table_id, a.table_id) AS base_id
-  FROM named a
-  LEFT JOIN named b ON b.name = a.source
-  LEFT JOIN named c ON c.name = b.source
+  SELECT r.table_id, b.table_id AS base_id
+  FROM (SELECT table_id, explode(names) AS name FROM reach) r
+  JOIN named b ON b.name = r.name
 ), policy AS (
   SELECT t.table_id,
          coalesce(cast(t.params['lifecycle.ttl_days'] AS INT), d.ttl_days, g.ttl_days) AS ttl_days,

@@ -10,7 +10,7 @@ OWNERS = ["周敏", "赵磊", "孙倩", "吴昊", "郑楠"]
 LAYOUTS = [
     ["dt={0:%Y-%m-%d}"],
     ["ds={0:%Y%m%d}"],
-    ["dt={0:%Y%m%d}/hr=00", "dt={0:%Y%m%d}/hr=12"],
+    ["dt={0:%Y%m%d}/hr=1", "dt={0:%Y%m%d}/hr=12"],
     ["region=north/dt={0:%Y-%m-%d}", "region=south/dt={0:%Y-%m-%d}"],
     ["load_dt=2023-12-01/dt={0:%Y-%m-%d}"],
 ]
@@ -31,7 +31,9 @@ def on_disk(tables, partitions):
     for k, (n, name, size) in enumerate(partitions):
         folder = f"/warehouse/{tables[n][1]}.db/{tables[n][2]}/{name}"
         pieces = [size // 3, size - size // 3] if k % 4 == 0 else [size]
-        files += [(f"{folder}/part-{i:05d}", piece) for i, piece in enumerate(pieces) if piece]
+        unioned = n in (4, 10, 16) and k % 7 == 0  # A UNION ALL writes each branch to a folder of its own.
+        for i, piece in enumerate(pieces if size else []):
+            files.append((f"{folder}/{f'HIVE_UNION_SUBDIR_{i + 1}/' * unioned}part-{i:05d}", piece))
         listed.append((n, name, 0 if n % 3 == 1 and k % 5 else size))
     return files, listed
 
@@ -49,7 +51,7 @@ def generate(rng, params):
         tables.append((n, DATABASES[n % 4], f"topic_{n:02d}_di", kind, owner, {"numBuckets": "-1"} | OVERRIDES[n % 7]))
         stopped = int(rng.integers(64, 75)) if n % 3 == 2 else 0
         for age in range(stopped if n % 2 else 0, 130):
-            if age in (14, 30, 45, 60) or rng.random() < 0.4:
+            if age in (14, 30, 45, 60) or (n in (4, 10, 16) and 119 <= age <= 129) or rng.random() < 0.4:
                 for k, layout in enumerate(LAYOUTS[n % 5]):
                     empty = age < stopped or age % 9 == 0 or (k == 1 and age % 4 == 0)
                     size = 0 if empty else int(rng.lognormal(20, 1.5))
@@ -76,6 +78,15 @@ def generate(rng, params):
             tables.append((view, "rpt", f"report_{view}", "VIRTUAL_VIEW", OWNERS[view % 5], text))
             source, oldest = f"rpt.report_{view}", int(rng.integers(75, 118))
             reads.append((view, "svc_bi", ago(rng.integers(25)), ago(oldest), ago(oldest - 14)))
+    for name, sources in [
+        ("orders_all", ["ods.topic_04_di", "ods.topic_16_di"]),
+        ("orders_clean", ["rpt.orders_all"]),
+        ("orders_wide", ["tmp.topic_10_di", "rpt.orders_clean"]),
+        ("orders_board", ["rpt.orders_wide"]),
+    ]:
+        text = {"view.text": " UNION ALL ".join(f"SELECT * FROM {source}" for source in sources)}
+        tables.append((len(tables), "rpt", name, "VIRTUAL_VIEW", OWNERS[len(tables) % 5], text))
+    reads.append((len(tables) - 1, "svc_bi", ago(rng.integers(25)), ago(129), ago(126)))
     return {
         "ods.fsimage_file": pd.DataFrame(files, columns=["path", "file_size"]),
         "ods.meta_table": pd.DataFrame(

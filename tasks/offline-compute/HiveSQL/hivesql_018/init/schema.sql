@@ -10,7 +10,7 @@ CREATE TABLE ods.meta_table (
 CREATE TABLE ods.meta_partition (
   table_id INT,
   part_name STRING,
-  total_size BIGINT COMMENT '单副本字节数'
+  total_size BIGINT COMMENT '写入引擎上报的单副本字节数'
 ) STORED AS ORC;
 
 CREATE TABLE ods.fsimage_file (

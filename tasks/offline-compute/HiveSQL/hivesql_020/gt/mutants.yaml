@@ -2,14 +2,6 @@
   why: A store that changed its code twice loses last year's sales.
   find: array(s.store_code, p.store_code, pp.store_code)
   replace: array(s.store_code, p.store_code)
-- name: last-years-closure-ignored
-  why: A day is not comparable when the store was shut on the day it is compared with.
-  find: OR d.compare_date BETWEEN c.from_date AND nvl(c.to_date, '9999')
-  replace: ""
-- name: maturity-at-the-current-date
-  why: The ninety days are counted up to the comparison day.
-  find: datediff(d.compare_date, s.opened)
-  replace: datediff(d.cur_date, s.opened)
 - name: returns-taken-off-twice
   why: One till reports its sales net of returns.
   find: "pos_model = '云台'"
@@ -18,3 +10,15 @@
   why: Closures typed in lower case or full width match no store.
   find: "upper(trim(translate(store_code, 'ＳＭＫ０１２３４５６７８９', 'SMK0123456789')))"
   replace: "store_code"
+- name: last-years-closure-ignored
+  why: A day is not comparable when the store was shut on the day it is compared with.
+  find: "IN (d.cur_date, d.compare_date)"
+  replace: "= d.cur_date"
+- name: corrected-slip-stays-behind
+  why: A correction can move a slip to another day or channel.
+  find: "store_code, slip_no ORDER"
+  replace: "store_code, slip_no, sale_date, channel ORDER"
+- name: closures-judged-one-by-one
+  why: Closures of part of a day can add up to all of it.
+  find: "h[0] <= reach"
+  replace: "h[0] = '00:00'"

@@ -7,6 +7,12 @@ from unicodedata import normalize
 import pandas as pd
 
 
+def shut_all_day(closures, day):
+    spans = [c.scope.split("-") for c in closures if c.from_date <= day <= c.to_date and c.scope != "夜间"]
+    minutes = (f"{minute // 60:02d}:{minute % 60:02d}" for minute in range(1440))
+    return all(any(start <= minute < end for start, end in spans) for minute in minutes)
+
+
 def expected(inputs, params):
     today = date.fromisoformat(params["bizdate"])
     aligned = {row.cur_date: row.compare_date for row in inputs["dim.holiday_align"].itertuples()}
@@ -14,12 +20,12 @@ def expected(inputs, params):
     pairs = [(str(day), aligned.get(str(day), str(day - timedelta(days=364)))) for day in month]
     slips = inputs["ods.store_daily_close"].sort_values("version").itertuples()
     sales = Counter()
-    for slip in {(s.store_code, s.sale_date, s.channel): s for s in slips}.values():
+    for slip in {(s.store_code, s.slip_no): s for s in slips}.values():
         if slip.channel != "团购":
             already_net = pd.isna(slip.return_amt) or slip.pos_model == "云台"  # As the cash audits show.
             sales[slip.store_code, slip.sale_date] += slip.sale_amt - (0 if already_net else slip.return_amt)
     stores = {row.store_code: row for row in inputs["dim.store"].itertuples()}
-    typed = inputs["dim.store_closure"].fillna({"to_date": "9999"}).replace({"scope": {"00:00-24:00": "全天"}})
+    typed = inputs["dim.store_closure"].fillna({"to_date": "9999"}).replace({"scope": {"全天": "00:00-24:00"}})
     typed["store_code"] = [normalize("NFKC", code).strip().upper() for code in typed["store_code"]]
     closures = list(typed.itertuples())
     rows, levels = [], defaultdict(list)
@@ -28,8 +34,8 @@ def expected(inputs, params):
         while stores[codes[-1]].prev_code in stores:
             codes.append(stores[codes[-1]].prev_code)
         mature = str(date.fromisoformat(stores[codes[-1]].open_date) + timedelta(days=90))
-        shut = [c for c in closures if c.store_code in codes and c.scope == "全天"]
-        kept = [p for p in pairs if p[1] >= mature and not any(c.from_date <= d <= c.to_date for c in shut for d in p)]
+        shut = [c for c in closures if c.store_code in codes]
+        kept = [p for p in pairs if p[1] >= mature and not any(shut_all_day(shut, d) for d in p)]
         if kept:
             now, then = (sum(sales[c, pair[side]] for c in codes for pair in kept) for side in (0, 1))
             rows.append((code, store.region, store.city, len(kept), now, then))

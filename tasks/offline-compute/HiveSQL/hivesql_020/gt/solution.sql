@@ -10,23 +10,33 @@ WITH calendar AS (
   LEFT JOIN dim.store pp ON pp.store_code = p.prev_code
   LEFT ANTI JOIN dim.store successor ON successor.prev_code = s.store_code
 ), closure AS (
-  SELECT upper(trim(translate(store_code, 'ＳＭＫ０１２３４５６７８９', 'SMK0123456789'))) AS store_code, from_date, to_date
+  SELECT upper(trim(translate(store_code, 'ＳＭＫ０１２３４５６７８９', 'SMK0123456789'))) AS store_code, from_date, to_date,
+         split(if(scope = '全天', '00:00-24:00', scope), '-') AS hours
   FROM dim.store_closure
-  WHERE scope IN ('全天', '00:00-24:00')
+  WHERE scope <> '夜间'
+), shut AS (
+  -- A day is lost when its closures, taken in order, reach from midnight to midnight.
+  SELECT s.store_code, d.day,
+         aggregate(sort_array(collect_list(c.hours)), '00:00',
+                   (reach, h) -> if(h[0] <= reach, greatest(reach, h[1]), reach)) = '24:00' AS all_day
+  FROM store s
+  JOIN closure c ON array_contains(s.codes, c.store_code)
+  JOIN (SELECT explode(array(cur_date, compare_date)) AS day FROM calendar) d
+    ON d.day BETWEEN c.from_date AND nvl(c.to_date, '9999')
+  GROUP BY s.store_code, d.day
 ), comparable AS (
   SELECT s.store_code, s.region, s.city, s.codes, d.cur_date, d.compare_date
   FROM store s
   JOIN calendar d ON datediff(d.compare_date, s.opened) >= 90
-  LEFT ANTI JOIN closure c
-    ON array_contains(s.codes, c.store_code)
-   AND (d.cur_date BETWEEN c.from_date AND nvl(c.to_date, '9999')
-        OR d.compare_date BETWEEN c.from_date AND nvl(c.to_date, '9999'))
+  LEFT ANTI JOIN shut c ON c.store_code = s.store_code AND c.all_day AND c.day IN (d.cur_date, d.compare_date)
 ), slip AS (
   -- The cash audits show that one till's sales are already net of returns.
-  SELECT store_code, sale_date, max_by(sale_amt - if(pos_model = '云台', 0, nvl(return_amt, 0)), version) AS amt
-  FROM ods.store_daily_close
-  WHERE channel IN ('堂食', '外卖')
-  GROUP BY store_code, sale_date, channel
+  SELECT store_code, sale_date, sale_amt - if(pos_model = '云台', 0, nvl(return_amt, 0)) AS amt
+  FROM (
+    SELECT *, row_number() OVER (PARTITION BY store_code, slip_no ORDER BY version DESC) AS nth
+    FROM ods.store_daily_close
+  ) v
+  WHERE nth = 1 AND channel IN ('堂食', '外卖')
 ), side AS (
   SELECT comparable.*, pos, sale_date
   FROM comparable LATERAL VIEW posexplode(array(cur_date, compare_date)) sides AS pos, sale_date

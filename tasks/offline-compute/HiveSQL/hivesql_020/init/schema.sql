@@ -1,5 +1,6 @@
 CREATE TABLE ods.store_daily_close (
   store_code STRING,
+  slip_no INT COMMENT '单号，每个门店编码各自编号',
   sale_date STRING,
   channel STRING,
   version INT,
@@ -27,8 +28,8 @@ CREATE TABLE dim.store_closure (
   store_code STRING,
   from_date STRING COMMENT '含',
   to_date STRING COMMENT '含；尚未恢复为 NULL',
-  scope STRING COMMENT '停业时段'
-) STORED AS ORC;
+  scope STRING COMMENT '每天的停业时段'
+) COMMENT '店长填报的停业登记' STORED AS ORC;
 
 CREATE TABLE dim.holiday_align (
   cur_date STRING,

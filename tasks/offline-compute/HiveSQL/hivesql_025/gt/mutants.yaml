@@ -6,10 +6,6 @@
   why: Filtering on approvals first hides a later revocation.
   find: WHERE substr(changed_at, 1, 10) <= '${bizdate}'
   replace: WHERE substr(changed_at, 1, 10) <= '${bizdate}' AND state = 'approved'
-- name: open-month-restated
-  why: The current month has not been invoiced.
-  find: cast(trunc('${bizdate}', 'MM') AS STRING)
-  replace: "'${bizdate}'"
 - name: both-forms-read-alike
   why: The new form stores the day after the last.
   find: "if(form = 'portal', 0, 1)"
@@ -18,3 +14,11 @@
   why: The newest partition was never finished or published.
   find: " AND message = 'published'"
   replace: ""
+- name: giver-looked-up-in-the-old-version
+  why: A team can pass on what an earlier ticket gave it, and not what one took away.
+  find: "nvl(t.from_team, holder) = holder"
+  replace: "nvl(t.from_team, overlaid.team) = overlaid.team"
+- name: ticket-number-as-key
+  why: The two forms have issued some of the same numbers.
+  find: "PARTITION BY form, ticket_id"
+  replace: "PARTITION BY ticket_id"

@@ -24,14 +24,16 @@ def expected(inputs, params):
     old = defaultdict(dict)
     for period in history[history["version_dt"] == base].itertuples():
         old[period.server_id] |= {day: period.team for day in days if period.valid_from <= day < period.valid_to}
-    log = inputs["ods.owner_ticket"].sort_values("changed_at")
+    log = inputs["ods.owner_ticket"].fillna({"server_id": "", "from_team": ""}).sort_values("changed_at")
     log["last_day"] = [last_agreed(ticket) for ticket in log.itertuples()]
-    standing = {row.ticket_id: row for row in log.itertuples() if row.changed_at[:10] <= today}
+    standing = {(row.form, row.ticket_id): row for row in log.itertuples() if row.changed_at[:10] <= today}
     new = {server: dict(owners) for server, owners in old.items()}
     for ticket in sorted(standing.values(), key=lambda t: (t.changed_at, t.ticket_id)):
         if ticket.state == "approved" and ticket.changed_at[:10] > base:
-            covered = [day for day in old[ticket.server_id] if ticket.first_day <= day <= ticket.last_day]
-            new[ticket.server_id] |= dict.fromkeys(covered, ticket.team)
+            for owners in [new[ticket.server_id]] if ticket.server_id else new.values():
+                for day, team in owners.items():
+                    if ticket.first_day <= day <= ticket.last_day and ticket.from_team in ("", team):
+                        owners[day] = ticket.team
     rents = {row.server_id: row.daily_rent for row in inputs["dim.server"].itertuples()}
     periods, changes = [], defaultdict(lambda: [0, 0, 0])
     for server, owners in new.items():

@@ -10,25 +10,27 @@ JOIN (
 
 WITH ticket AS (
   -- The summaries show that the portal stores the day after the last.
-  SELECT server_id, team, ticket_id, changed_at, first_day,
+  SELECT server_id, from_team, team, ticket_id, changed_at, first_day,
          nvl(cast(date_add(last_day, if(form = 'portal', 0, 1)) AS STRING), '9999-12-31') AS day_after
   FROM (
-    SELECT *, row_number() OVER (PARTITION BY ticket_id ORDER BY changed_at DESC) AS nth
+    SELECT *, row_number() OVER (PARTITION BY form, ticket_id ORDER BY changed_at DESC) AS nth
     FROM ods.owner_ticket
     WHERE substr(changed_at, 1, 10) <= '${bizdate}'
   ) t
   WHERE nth = 1 AND state = 'approved'
 ), overlaid AS (
   SELECT o.server_id, o.team, o.valid_from, o.valid_to,
-         collect_list(if(t.ticket_id IS NULL, NULL, struct(t.changed_at, t.ticket_id, t.team, t.first_day, t.day_after))) AS tickets
+         sort_array(collect_list(if(t.ticket_id IS NULL, NULL,
+                                    struct(t.changed_at, t.ticket_id, t.from_team, t.team, t.first_day, t.day_after)))) AS tickets
   FROM old_version o
-  LEFT JOIN ticket t ON t.server_id = o.server_id AND substr(t.changed_at, 1, 10) > o.version_dt
+  LEFT JOIN ticket t ON nvl(t.server_id, o.server_id) = o.server_id AND substr(t.changed_at, 1, 10) > o.version_dt
   GROUP BY o.server_id, o.team, o.valid_from, o.valid_to
 ), piece AS (
-  -- Each old period is cut wherever a ticket begins or ends, so that one ticket at most decides a piece.
+  -- Each old period is cut wherever a ticket begins or ends, so that a ticket covers all of a piece or none.
   SELECT server_id, cut AS valid_from,
          nvl(lead(cut) OVER (PARTITION BY server_id, overlaid.valid_from ORDER BY cut), valid_to) AS valid_to,
-         nvl(array_max(filter(tickets, t -> t.first_day <= cut AND cut < t.day_after)).team, team) AS team
+         aggregate(filter(tickets, t -> t.first_day <= cut AND cut < t.day_after), overlaid.team,
+                   (holder, t) -> if(nvl(t.from_team, holder) = holder, t.team, holder)) AS team
   FROM overlaid
   LATERAL VIEW explode(array_distinct(concat(array(valid_from), tickets.first_day, tickets.day_after))) cuts AS cut
   WHERE cut >= overlaid.valid_from AND cut < overlaid.valid_to

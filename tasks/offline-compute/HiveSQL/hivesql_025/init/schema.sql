@@ -6,10 +6,11 @@ CREATE TABLE dim.server_owner_zip (
 ) PARTITIONED BY (version_dt STRING) STORED AS ORC;
 
 CREATE TABLE ods.owner_ticket (
-  ticket_id BIGINT,
+  ticket_id BIGINT COMMENT 'Counted by each form',
   state STRING,
   changed_at STRING,
-  server_id STRING,
+  server_id STRING COMMENT 'NULL for all servers',
+  from_team STRING,
   team STRING,
   first_day STRING,
   last_day STRING,

@@ -10,11 +10,15 @@
   why: A creator who has just been verified is paid even without new earnings.
   find: " OR paid <> 0"
   replace: ""
-- name: plays-under-old-ids-lost
-  why: A video whose file was replaced keeps the plays of its earlier ids.
-  find: "coalesce(b.new_id, a.new_id, p.video_id)"
-  replace: "p.video_id"
 - name: swapped-counts-clamped
   why: A batch with more cheats than plays has its columns swapped; its plays are not void.
   find: "abs(play_cnt - cheat_cnt)"
   replace: "greatest(play_cnt - cheat_cnt, 0)"
+- name: two-replacements-at-most
+  why: A file can be replaced many times, and put back.
+  find: "aggregate(edits, video_id, (id, e) -> if(id = e.old_id, e.new_id, id))"
+  replace: "aggregate(array(1, 2), video_id, (id, hop) -> nvl(filter(edits, e -> e.old_id = id)[0].new_id, id))"
+- name: one-id-a-day
+  why: On the day of a replacement, the plays of both ids count.
+  find: "sum(plays) AS plays\n"
+  replace: "max(plays) AS plays\n"

@@ -15,14 +15,20 @@ def worth(plays, tiers):
 
 
 def as_played(inputs):
-    """Follows each video to its present id, and turns back the counts of a batch with more cheats than plays."""
+    """Keeps the last count of each id and day, turns back swapped counts, and follows each video to its present id."""
     plays = inputs["dws.video_play_1d"].copy()
-    for edit in inputs["ods.video_edit_log"].sort_values("edit_date").itertuples():
-        if edit.edit_type == "换源":
-            plays.loc[plays["video_id"] == edit.video_id, "video_id"] = json.loads(edit.detail)["new_id"]
     swapped = plays["batch_no"].isin(plays.loc[plays["cheat_cnt"] > plays["play_cnt"], "batch_no"])
     plays.loc[swapped, ["play_cnt", "cheat_cnt"]] = plays.loc[swapped, ["cheat_cnt", "play_cnt"]].to_numpy()
-    return plays
+    plays = plays.sort_values("batch_no").drop_duplicates(["video_id", "play_date"], keep="last")
+    edits = inputs["ods.video_edit_log"].itertuples()
+    links = [{e.video_id, json.loads(e.detail)["new_id"]} for e in edits if e.edit_type == "换源"]
+    present = {}
+    for video in inputs["dim.video"]["video_id"]:
+        ids = {video}
+        while more := [link for link in links if link & ids and link - ids]:
+            ids = ids.union(*more)
+        present |= dict.fromkeys(ids, video)
+    return plays.assign(video_id=plays["video_id"].map(present))
 
 
 def expected(inputs, params):
@@ -30,8 +36,7 @@ def expected(inputs, params):
     tiers, before, through, earned, clawed = defaultdict(list), Counter(), Counter(), Counter(), Counter()
     for tier in inputs["dim.incentive_tier"].itertuples():
         tiers[tier.category].append((tier.above_plays, tier.fen_per_1k))
-    daily = as_played(inputs).sort_values("batch_no").drop_duplicates(["video_id", "play_date"], keep="last")
-    for row in daily.itertuples():
+    for row in as_played(inputs).itertuples():
         before[row.video_id] += (row.play_cnt - row.cheat_cnt) * (row.play_date[:7] < month)
         through[row.video_id] += (row.play_cnt - row.cheat_cnt) * (row.play_date[:7] <= month)
     for video in inputs["dim.video"].fillna({"removed_reason": ""}).itertuples():

@@ -1,19 +1,23 @@
 WITH rekeyed AS (
-  SELECT video_id AS old_id, cast(get_json_object(detail, '$.new_id') AS BIGINT) AS new_id
+  SELECT sort_array(collect_list(struct(edit_date, video_id AS old_id,
+                                        cast(get_json_object(detail, '$.new_id') AS BIGINT) AS new_id))) AS edits
   FROM ods.video_edit_log
   WHERE edit_type = '换源'
+), daily AS (
+  -- One batch has its two counts swapped.
+  SELECT video_id, play_date, max_by(abs(play_cnt - cheat_cnt), batch_no) AS plays
+  FROM dws.video_play_1d
+  WHERE substr(play_date, 1, 7) <= '${month}'
+  GROUP BY video_id, play_date
 ), played AS (
   SELECT video_id, sum(if(substr(play_date, 1, 7) < '${month}', plays, 0)) AS plays_before, sum(plays) AS plays_through
   FROM (
-    -- A video has changed its id at most twice. One batch has its two counts swapped.
-    SELECT coalesce(b.new_id, a.new_id, p.video_id) AS video_id, play_date,
-           max_by(abs(play_cnt - cheat_cnt), batch_no) AS plays
-    FROM dws.video_play_1d p
-    LEFT JOIN rekeyed a ON a.old_id = p.video_id
-    LEFT JOIN rekeyed b ON b.old_id = a.new_id
-    WHERE substr(play_date, 1, 7) <= '${month}'
+    -- An id can come back, so the edits are replayed in order. Two ids of a video can share a day.
+    SELECT aggregate(edits, video_id, (id, e) -> if(id = e.old_id, e.new_id, id)) AS video_id, play_date,
+           sum(plays) AS plays
+    FROM daily CROSS JOIN rekeyed
     GROUP BY 1, 2
-  ) daily
+  ) present
   GROUP BY video_id
 ), tariff AS (
   SELECT category, collect_list(struct(above_plays, width, fen_per_1k)) AS tiers

@@ -23,16 +23,34 @@ def as_logged(plays, day, rng):
     spare, former = iter(rng.permutation(800) + 1000), {}
     for n in range(6, 170, 3):
         if n % 5 and n % 14 != 1:
-            dates = [day(-20), day(4)][: 1 + n % 2]
+            dates = [day(-20), day(4)][: 1 + n % 2] if n not in (102, 132) else [day(4)]
             ids = [int(next(spare)) for _ in dates] + [n]
             former[n] = list(zip(dates, ids, strict=False))
             edits += [(ids[k], when, "换源", json.dumps({"new_id": ids[k + 1]})) for k, when in enumerate(dates)]
+    for n, route in [
+        (88, "ABAC"),
+        (118, "ABCDC"),
+        (142, "ABCDE"),
+        (158, "ABA"),
+    ]:  # A file can be put back, with its id.
+        ids = {file: int(next(spare)) for file in route} | {route[-1]: n}
+        dates = [day(offset) for offset in (-40, -20, -6, 4)[: len(route) - 1]]
+        former[n] = [(when, ids[file]) for when, file in zip(dates, route, strict=False)]
+        edits += [
+            (ids[route[k]], when, "换源", json.dumps({"new_id": ids[route[k + 1]]})) for k, when in enumerate(dates)
+        ]
     recounted = [row for row in plays if row[2] == 1 and row[0] > 5 and row[1] in (day(-1), day(8)) and row[0] % 4 < 3]
     swapped = [(n, when, 3, int(count * rng.uniform(0.05, 0.4)), count) for n, when, _, count, _ in recounted]
     rows = [
         (next((old for until, old in former.get(n, []) if when < until), n), when, *counts)
         for n, when, *counts in plays + swapped
     ]
+    for n in (66, 102, 132):  # On the day of a replacement, both ids are played.
+        morning, evening = (int(count) for count in rng.integers(4000, 30000, 2))
+        when, old = former[n][0]
+        rows += [(old, when, 1, morning, morning // 50), (n, when, 1, evening, evening // 50)]
+        rows.append((n, when, 2, evening, evening // 3))
+    rows.sort(key=lambda row: row[1])
     return rows, edits
 
 
