@@ -1,5 +1,6 @@
 import pytest
 
+from pytest_dataclaw.engines.pool import EnginePool
 from pytest_dataclaw.sandbox import open_runtime
 from pytest_dataclaw.settings import Settings
 from tests.support import ROOT, need
@@ -19,3 +20,9 @@ def runtime():
     runtime = open_runtime(Settings(runtime="local"))
     need(not runtime.unprotected, runtime.unprotected)
     return runtime
+
+
+@pytest.fixture(scope="module")
+def pool(runtime):
+    with EnginePool(runtime) as pool:
+        yield pool

@@ -9,7 +9,6 @@ import pyarrow as pa
 import pytest
 
 from pytest_dataclaw.engines import Dataset, QueryError, base, engine_names
-from pytest_dataclaw.engines.pool import EnginePool
 from tests.engines.entries import ENTRIES
 
 PATIENCE = 300
@@ -27,12 +26,6 @@ SAMPLES = pa.table(
         "flag": [None, True, *[False] * 6],
     }
 )
-
-
-@pytest.fixture(scope="module")
-def pool(runtime):
-    with EnginePool(runtime) as pool:
-        yield pool
 
 
 def needs(field):

@@ -2,13 +2,6 @@ import pyarrow as pa
 import pytest
 
 from pytest_dataclaw.engines import Dataset, Program, QueryError, base
-from pytest_dataclaw.engines.pool import EnginePool
-
-
-@pytest.fixture(scope="module")
-def pool(runtime):
-    with EnginePool(runtime) as pool:
-        yield pool
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ import pyarrow as pa
 import pytest
 
 from pytest_dataclaw.engines import Dataset, Program, QueryError
-from pytest_dataclaw.engines.pool import EnginePool
 from pytest_dataclaw.errors import TaskError
 
 NOON = datetime(2024, 3, 9, 12)
@@ -29,12 +28,6 @@ SELECT window_start, COUNT(*) FROM TABLE(TUMBLE(TABLE {}, DESCRIPTOR(ts), INTERV
 GROUP BY window_start, window_end
 """
 PAGES = "SELECT page, COUNT(*) FROM clicks GROUP BY page"
-
-
-@pytest.fixture(scope="module")
-def pool(runtime):
-    with EnginePool(runtime) as pool:
-        yield pool
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ import pytest
 from pyhive import hive
 
 from pytest_dataclaw.engines import Dataset, Program, QueryError
-from pytest_dataclaw.engines.pool import EnginePool
 from pytest_dataclaw.engines.spark.statements import read_script
 
 PATIENCE = 300
@@ -19,12 +18,6 @@ DATA = Dataset(
         "dws.daily": pa.table({"n": [7, 8, 9], "dt": ["03-08", "03-09", "03-09"], "shop": [1, 1, 2]}),
     },
 )
-
-
-@pytest.fixture(scope="module")
-def pool(runtime):
-    with EnginePool(runtime) as pool:
-        yield pool
 
 
 @pytest.fixture

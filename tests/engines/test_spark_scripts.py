@@ -6,7 +6,6 @@ import pyarrow as pa
 import pytest
 
 from pytest_dataclaw.engines import Dataset, Program, QueryError
-from pytest_dataclaw.engines.pool import EnginePool
 
 PATIENCE = 300
 HEAD = """
@@ -22,12 +21,6 @@ DATA = Dataset(
         "dws.daily": pa.table({"n": [7, 8], "dt": ["2024-03-08", "2024-03-09"]}),
     },
 )
-
-
-@pytest.fixture(scope="module")
-def pool(runtime):
-    with EnginePool(runtime) as pool:
-        yield pool
 
 
 @pytest.fixture
