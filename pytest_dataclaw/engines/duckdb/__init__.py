@@ -50,10 +50,7 @@ class DuckDB(Attaching):
     embedded = True
 
     def __init__(self, sandbox: Sandbox) -> None:
-        from pytest_dataclaw.engines.rows import Prepared
-
         super().__init__(sandbox)
-        self._prepared: Prepared[_Plan] = Prepared()
         self._process: Process | None = None
         self._received = bytearray()
         self._attached: dict[str, str] = {}
@@ -61,6 +58,9 @@ class DuckDB(Attaching):
     def start(self) -> None:
         source = Path(__file__).with_name("resident.py").read_text(encoding="utf-8")
         process = self._process = self.sandbox.spawn([self.sandbox.python, "-I", "-c", source, self.sandbox.scratch])
+        from pytest_dataclaw.engines.rows import Prepared  # Only now, so that both sides import pyarrow at once.
+
+        self._prepared: Prepared[_Plan] = Prepared()
         try:
             self.wipe()
             self._execute(["CREATE TEMPORARY TABLE probe AS SELECT 1", "FROM probe"])
