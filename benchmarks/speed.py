@@ -85,7 +85,7 @@ def solve_timing_the_engine(task: PipelineTask, pool: EnginePool) -> tuple[float
 
 def start(folder: Path) -> None:
     (folder / "test_it.py").write_text("def test_it():\n    pass\n", encoding="utf-8")
-    with_it, without = in_turn(PYTEST, [*PYTEST, "-pno:dataclaw"], folder, 30)
+    with_it, without = in_turn(PYTEST, [*PYTEST, "-pno:dataclaw"], folder, 100)
     print(f"an unrelated pytest: {with_it:.3f} s with the plugin, {without:.3f} s without: {with_it / without:.3f}")
 
 
@@ -110,9 +110,9 @@ def embedded(folder: Path) -> None:
     if not inspect:
         sys.exit("install inspect-ai into an environment of its own, and set INSPECT to its bin/inspect")
     (folder / "one.py").write_text(INSPECT_TASK, encoding="utf-8")
-    task = str(builtin("duckdb_001").manifest)
+    task = str(shutil.copytree(builtin("duckdb_001").folder, folder / "duckdb_001"))
     ours, theirs = in_turn(
-        [*OURS, "--dce-output=out", task], [inspect, "eval", "one.py", "--model", "mockllm/model"], folder, 3
+        [*OURS, "--dce-output=out", task], [inspect, "eval", "one.py", "--model", "mockllm/model"], folder, 9
     )
     print(f"one embedded task {ours:.2f} s, one Inspect AI sample {theirs:.2f} s: {ours / theirs:.2f}")
 
