@@ -1,5 +1,8 @@
 """A MySQL job as production has it becomes a task unedited, and a server starts from a kept data folder."""
 
+import pytest
+
+from pytest_dataclaw.engines import QueryError
 from pytest_dataclaw.engines.mysql import server
 from pytest_dataclaw.engines.pool import EnginePool
 from tests.support import run_pytest, write_files
@@ -115,3 +118,20 @@ def test_a_damaged_copy_of_the_data_folder_is_made_again_and_then_used(runtime, 
     copy.write_bytes(copy.read_bytes()[:-1000])
     second = start()
     assert first != second == start()
+
+
+@pytest.mark.parametrize("database", server.SYSTEM_DATABASES[1:])
+def test_the_databases_that_a_wipe_spares_are_closed(runtime, database):
+    table = {"mysql": "user", "performance_schema": "setup_actors", "sys": "sys_config"}[database]
+    with EnginePool(runtime) as pool:
+        engine = pool.get("mysql")
+        for sql in (
+            f"TABLE {database}.{table}",
+            f"DELETE FROM {database}.{table}",
+            f"CREATE TABLE {database}.t (a int)",
+        ):
+            with pytest.raises(QueryError, match="denied"):
+                engine.query(sql, {}, 60)
+        with pytest.raises(QueryError, match="denied"):
+            engine.query_attached(server.DEFAULT_DATABASE, f"TABLE {database}.{table}", 60)
+        assert engine.query_attached(server.DEFAULT_DATABASE, "SELECT 1 AS a", 60).rows.to_pylist() == [{"a": 1}]

@@ -1,11 +1,11 @@
 """The MySQL server: how it starts, who may do what in it, and how it is emptied.
 
-Root only kills and drops. Everything that can run a task's or an agent's code, even reading a view, uses an account
-whose rights end at databases, so whatever it makes goes with them.
+Root only grants, kills and drops. Everything that can run a task's or an agent's code, even reading a view, uses
+an account whose rights end at databases, so whatever it makes goes with them.
 """
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any, Literal, get_args
@@ -23,10 +23,15 @@ SYSTEM_DATABASES = ("information_schema", "mysql", "performance_schema", "sys")
 
 Account = Literal["root", "harness", "agent", "reader"]
 
+_TABLE_RIGHTS = ("SELECT", "INSERT", "UPDATE", "DELETE", "DROP", "LOCK TABLES")
+"""All that anyone can hold on `performance_schema`. To revoke another there is an error."""
+
 _RIGHTS = (
-    "SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, REFERENCES, INDEX, ALTER, CREATE TEMPORARY TABLES, LOCK TABLES, "
-    "EXECUTE, CREATE VIEW, SHOW VIEW, CREATE ROUTINE, ALTER ROUTINE, TRIGGER"
+    *_TABLE_RIGHTS,
+    *("CREATE", "REFERENCES", "INDEX", "ALTER", "CREATE TEMPORARY TABLES", "CREATE VIEW", "SHOW VIEW"),
+    *("EXECUTE", "CREATE ROUTINE", "ALTER ROUTINE", "TRIGGER"),
 )
+_GRANTS: dict[Account, tuple[str, ...]] = {"harness": _RIGHTS, "agent": _RIGHTS, "reader": ("SELECT", "SHOW VIEW")}
 _OPTIONS = """
     --user=root --bind-address=127.0.0.1 --skip-name-resolve --mysqlx=OFF --skip-log-bin --performance-schema=OFF
     --character-set-server=utf8mb4 --default-time-zone=+00:00 --lower-case-table-names=1 --max-allowed-packet=256M
@@ -51,12 +56,15 @@ class Server:
         argv += [*_OPTIONS.split(), f"--port={self.port}", "--socket=", f"--tmpdir={sandbox.temporary}"]
         make_data_folder(sandbox, argv, kept_copy(sandbox, _OPTIONS))
 
-        sandbox.put(folder, {"accounts.sql": self._accounts().encode()})
-        self.process = sandbox.spawn([*argv, f"--init-file={folder}/accounts.sql"])
+        # MySQL drops the rest of this file at an error, and starts all the same. So it only makes root.
+        first = f"DROP USER root@localhost;\n{self._create('root')};\nGRANT ALL ON *.* TO root WITH GRANT OPTION;\n"
+        sandbox.put(folder, {"root.sql": first.encode()})
+        self.process = sandbox.spawn([*argv, f"--init-file={folder}/root.sql"])
         failures.wait_until_ready("MySQL", self.process, lambda: self.connect("root").close(), (pymysql.Error,))
-        sandbox.remove(f"{folder}/accounts.sql")
+        sandbox.remove(f"{folder}/root.sql")
         with self.connect("root") as root:
-            root.query("ALTER INSTANCE DISABLE INNODB REDO_LOG")
+            for statement in ("ALTER INSTANCE DISABLE INNODB REDO_LOG", *self._accounts()):
+                root.query(statement)
         self.empty()
 
     def connect(self, account: Account, timeout: float = failures.OWN_SECONDS) -> "pymysql.Connection[Any]":
@@ -121,15 +129,16 @@ class Server:
             self._passwords["agent"], self._lent = secrets.token_hex(16), False
             as_root(f"ALTER USER agent IDENTIFIED BY '{self._passwords['agent']}'")
 
-    def _accounts(self) -> str:
-        lines = ["DROP USER root@localhost"]
-        for account, password in self._passwords.items():
-            lines.append(f"CREATE USER {account} IDENTIFIED BY '{password}' PASSWORD REQUIRE CURRENT")
-        lines += ["GRANT ALL ON *.* TO root", f"GRANT {_RIGHTS} ON *.* TO harness, agent"]
-        lines += [f"REVOKE {_RIGHTS} ON {name}.* FROM harness, agent" for name in SYSTEM_DATABASES[1:]]
-        lines += ["GRANT SELECT, SHOW VIEW ON *.* TO reader"]
-        lines += [f"REVOKE SELECT, SHOW VIEW ON {name}.* FROM reader" for name in SYSTEM_DATABASES[1:]]
-        return "".join(f"{line};\n" for line in lines)
+    def _create(self, account: Account) -> str:
+        return f"CREATE USER {account} IDENTIFIED BY '{self._passwords[account]}' PASSWORD REQUIRE CURRENT"
+
+    def _accounts(self) -> Iterator[str]:
+        for account, rights in _GRANTS.items():
+            yield self._create(account)
+            yield f"GRANT {', '.join(rights)} ON *.* TO {account}"
+            for name in SYSTEM_DATABASES[1:]:
+                held = [right for right in rights if name != "performance_schema" or right in _TABLE_RIGHTS]
+                yield f"REVOKE {', '.join(held)} ON {name}.* FROM {account}"
 
 
 def _fetch(connection: "pymysql.Connection[Any]", sql: str) -> list[Any]:
