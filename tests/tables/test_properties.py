@@ -2,13 +2,14 @@
 
 import csv
 import random
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import permutations
 
 import pyarrow as pa
 import pytest
 
-from pytest_dataclaw.tables.compare import Rules, compare, compare_files
+from pytest_dataclaw.tables.compare import Rules, compare, compare_files, same_rows
 
 NAMES = ["id", "code", "day", "paid", "amount", "share"]
 CHANGES = [
@@ -84,6 +85,19 @@ def test_typed_tables(seed):
         found = compare(as_table(rows), as_table(with_noise(rng, wrong)), rules)
         assert not found.equal
         assert found.right_rows == len(rows) - (len(wrong) <= len(rows))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_shortcut_for_identical_tables_finds_what_the_full_comparison_does(seed):
+    rng = random.Random(seed)
+    rows, rules = make_rows(rng, 60), Rules(key=[[], ["id"], ["id", "share"], NAMES][seed])
+    expected, before = as_table(rows), [as_table(rows[:20])]
+    for changed in (rows, *spoiled(rng, rows)):
+        actual = as_table(rng.sample(changed, len(changed)))
+        # Another order of columns rules the shortcut out.
+        quick, full = (compare(expected, table, rules, before) for table in (actual, actual.select(NAMES[::-1])))
+        assert replace(quick, differences=()) == replace(full, differences=())
+        assert quick.equal == same_rows(expected, actual) == (changed is rows)
 
 
 @pytest.mark.parametrize("seed", range(6))
