@@ -1,4 +1,7 @@
-"""Print a `-k` expression for three core tasks on each engine, chosen by the commit's hash."""
+"""Print a `-k` expression for the tasks that CI checks besides the quick ones.
+
+They are a core task on each engine, chosen by the commit's hash, one dbt task, and one of each challenge family.
+"""
 
 import random
 import subprocess
@@ -8,10 +11,13 @@ from pytest_dataclaw import bundled
 from pytest_dataclaw.kinds import find_manifests, load_task
 from pytest_dataclaw.settings import Settings
 
-rng = random.Random(subprocess.run(["git", "rev-parse", "HEAD"], capture_output=True, check=True).stdout)
+# The others of these sets take minutes each.
+FIXED = ["dbt_003", "tune_001", "resolve_002", "ask_001", "migrate_001", "operate_002"]
+
+rng = random.Random(subprocess.run(["git", "rev-parse", "HEAD"], stdout=subprocess.PIPE, check=True).stdout)
 by_engine = defaultdict(list)
 for manifest in find_manifests(bundled.TASKS):
     task = load_task(manifest, Settings())
     if "core" in task.markers:
         by_engine[task.engines].append(task.id)
-print(" or ".join(task_id for ids in by_engine.values() for task_id in rng.sample(ids, 3)))
+print(" or ".join([*FIXED, *(rng.choice(ids) for ids in by_engine.values())]))

@@ -1,4 +1,4 @@
-"""Time the HTML report on made-up trials, each with a prompt, a solution and 20 steps.
+"""Time the HTML report on made-up trials, each with a prompt, a solution, 20 steps and a log.
 
 Run from the repository's root: python -m benchmarks.html_report
 """
@@ -24,7 +24,8 @@ def measure(models: int, output: Path, browser: Browser) -> float:
         return " ".join(rng.choices(words, k=length))
 
     for record in experiment(models, tasks=100, repeats=1):
-        write_trial(output, record, trial_files(text(400), text(200), text(150), calls=20))
+        files = trial_files(text(400), text(200), text(150), calls=20)
+        write_trial(output, record, files | {"agent.log": files["trajectory.json"]})
 
     start, cpu_start = time.perf_counter(), time.process_time()
     run = load_run(output)
@@ -35,9 +36,13 @@ def measure(models: int, output: Path, browser: Browser) -> float:
     start = time.perf_counter()
     page.goto(path.as_uri())
     page.locator("#heat button").first.wait_for()
+    opening = time.perf_counter() - start
+    start = time.perf_counter()
+    page.select_option("[name=Language]", "zh")
+    filtering = time.perf_counter() - start
     print(
         f"{len(run.records):>5} trials: built in {build:.1f} s ({cpu:.1f} s of CPU), "
-        f"{path.stat().st_size / 1e6:.1f} MB, opened in {time.perf_counter() - start:.1f} s"
+        f"{path.stat().st_size / 1e6:.1f} MB, opened in {opening:.1f} s, filtered in {filtering:.1f} s"
     )
     return cpu
 

@@ -18,15 +18,15 @@ import psutil
 
 from pytest_dataclaw import bundled
 from pytest_dataclaw.agents.controls import Reference
-from pytest_dataclaw.engines import Engine, Program, Result
-from pytest_dataclaw.engines.pool import EnginePool
+from pytest_dataclaw.engines import Engine, Program, Result, engine_class
 from pytest_dataclaw.kinds import find_manifests, load_task
 from pytest_dataclaw.kinds.base import Task
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask
 from pytest_dataclaw.results.store import load_records
 from pytest_dataclaw.sandbox import open_runtime
 from pytest_dataclaw.settings import Settings
-from pytest_dataclaw.trial import run_trial
+from pytest_dataclaw.trial.pool import EnginePool
+from pytest_dataclaw.trial.run import run_trial
 
 SETTINGS = Settings(runtime="local")
 OTHER_PLUGINS = ("cacheprovider", "hypothesispytest", "schemathesis", "anyio", "time_machine")
@@ -70,7 +70,7 @@ def solve(task: Task, pool: EnginePool, seed: int, fresh: bool = False) -> float
 
 def solve_timing_the_engine(task: PipelineTask, pool: EnginePool) -> tuple[float, float]:
     """The trial's seconds, and those of the agent's run and the replay's. A task may have the engine run more."""
-    run, reference, spent = task.engine.run, task.reference_program({}), []
+    run, reference, spent = engine_class(task.engine.name).run, task.reference_program(), []
 
     def timed(engine: Engine, program: Program, timeout: float) -> Result:
         started = time.perf_counter()
@@ -79,7 +79,7 @@ def solve_timing_the_engine(task: PipelineTask, pool: EnginePool) -> tuple[float
             spent.append(time.perf_counter() - started)
         return result
 
-    with mock.patch.object(task.engine, "run", timed):
+    with mock.patch.object(engine_class(task.engine.name), "run", timed):
         return solve(task, pool, 0), spent[0] + spent[1]
 
 

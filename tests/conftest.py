@@ -1,8 +1,8 @@
 import pytest
 
-from pytest_dataclaw.engines.pool import EnginePool
 from pytest_dataclaw.sandbox import open_runtime
 from pytest_dataclaw.settings import Settings
+from pytest_dataclaw.trial.pool import EnginePool
 from tests.support import ROOT, need
 
 

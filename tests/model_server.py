@@ -1,17 +1,19 @@
-"""A scripted model on loopback. It speaks OpenAI Responses, Anthropic Messages and Chat Completions.
+"""A scripted model on loopback. It speaks OpenAI Responses, Anthropic Messages, Gemini's protocol and Chat Completions.
 
     with ModelServer([Shell("claw tables"), Use("sql", query="select 1"), Say("Done.")]) as model:
         run_pytest(tmp_path, "--agent=api", "--model=scripted", f"--dce-base-url={model.url}")
 
 The step to play is the number of tool results in the request, so one server serves many trials at once and a
 restarted trial starts from the top. After the last step it says "Done.". A step may be a function of the `Request`
-that returns a step; so may the whole script.
+that returns a step; so may the whole script. The test request before a run plays `preflight`, and is counted apart.
 """
 
 import json
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from pytest_dataclaw.agents.preflight import PROMPT
 
 SHELL_TOOLS = {"exec_command": "cmd", "Bash": "command", "shell": "command"}
 
@@ -44,6 +46,15 @@ class Fail:
     then: object = None
     message: str = "scripted failure"
     code: str = "scripted"
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Raw:
+    """Answer with exactly this body: text, or a value to write as JSON."""
+
+    body: object
+    status: int = 200
 
 
 class Cut:
@@ -54,6 +65,12 @@ class Hang:
     """Never answer."""
 
 
+def in_order(*steps):
+    """A script that plays its steps request by request, whatever the requests hold."""
+    remaining = iter(steps)
+    return lambda request: next(remaining, Say("Done."))
+
+
 @dataclass
 class Request:
     path: str
@@ -62,19 +79,27 @@ class Request:
 
     @property
     def key(self):
-        headers = self.headers
-        return headers.get("authorization", "").removeprefix("Bearer ") or headers.get(
-            "x-api-key", headers.get("api-key")
-        )
+        named = [self.headers.get(name) for name in ("authorization", "x-api-key", "api-key", "x-goog-api-key")]
+        return next(filter(None, named), "").removeprefix("Bearer ") or None
+
+    @property
+    def model(self):
+        return self.body.get("model") or self.path.rpartition("/")[2].partition(":")[0]
 
     @property
     def tools(self):
-        return [tool.get("function", tool).get("name", tool.get("type")) for tool in self.body.get("tools", [])]
+        tools = [each for tool in self.body.get("tools", []) for each in tool.get("functionDeclarations", [tool])]
+        return [tool.get("function", tool).get("name", tool.get("type")) for tool in tools]
+
+    @property
+    def is_preflight(self):
+        return not self.tools and PROMPT in json.dumps(self.body)
 
     @property
     def results(self):
         """What the agent's tools have returned so far, as text."""
-        found = []
+        parts = [part for content in self.body.get("contents", []) for part in content["parts"]]
+        found = [part["functionResponse"]["response"] for part in parts if "functionResponse" in part]
         for item in self.body.get("input") or self.body.get("messages", []):
             if item.get("type") in ("function_call_output", "custom_tool_call_output"):
                 found.append(item["output"])
@@ -88,8 +113,10 @@ class Request:
 class ModelServer:
     """`requests` holds what was asked, and `usage` the sum of what was reported, in a record's terms."""
 
-    def __init__(self, script, tls=None):
+    def __init__(self, script, tls=None, preflight=None):
         self.script = script
+        self.preflight = preflight or Say("OK.")
+        self.preflights = []
         self.requests = []
         self.usage = {"input_tokens": 0, "cached_tokens": 0, "output_tokens": 0}
         self.usage_by_model = {}
@@ -114,6 +141,9 @@ class ModelServer:
 
     def _play(self, request):
         with self._lock:
+            if request.is_preflight:
+                self.preflights.append(request)
+                return self.preflight(request) if callable(self.preflight) else self.preflight, 0, (10, 0, 2)
             self.requests.append(request)
             number, done = len(self.requests), len(request.results)
             step = self.script if callable(self.script) else [*self.script[done:], Say("Done.")][0]
@@ -121,7 +151,7 @@ class ModelServer:
             if isinstance(step, Fail):
                 step.times -= 1
                 step = step if step.times >= 0 else step.then
-            if isinstance(step, Fail | Cut | Hang):
+            if isinstance(step, Fail | Raw | Cut | Hang):
                 return step, number, None
             if isinstance(step, Shell):
                 tool = next(name for name in SHELL_TOOLS if name in request.tools)
@@ -129,7 +159,7 @@ class ModelServer:
                 wait = {"yield_time_ms": 300_000} if tool == "exec_command" else {}
                 step = Use(tool, **{SHELL_TOOLS[tool]: step.command}, **wait)
             tokens = (100 + 10 * done, 40 + done, 20 + 3 * done)
-            by_model = self.usage_by_model.setdefault(request.body["model"], dict.fromkeys(self.usage, 0))
+            by_model = self.usage_by_model.setdefault(request.model, dict.fromkeys(self.usage, 0))
             for name, count in zip(self.usage, tokens, strict=True):
                 self.usage[name] += count
                 by_model[name] += count
@@ -145,36 +175,43 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        route = self.path.partition("?")[0].rpartition("/")[2]
-        speak = {"responses": _responses, "messages": _messages, "completions": _chat}.get(route)
-        if speak is None:
+        route = self.path.partition("?")[0].rpartition("/")[2].rpartition(":")[2]
+        whole = WHOLE.get(route)
+        if whole is None:
             return self._send(404, "application/json", "{}")
-        model = self.server.model
-        step, number, tokens = model._play(Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body))
+        model, request = self.server.model, Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body)
+        step, number, tokens = model._play(request)
+        speak = {"responses": _responses, "messages": _messages}.get(route, _chat)
         if isinstance(step, Hang):
             return model._closed.wait()
+        if isinstance(step, Raw):
+            text = step.body if isinstance(step.body, str) else json.dumps(step.body)
+            return self._send(
+                step.status, "text/event-stream" if text.startswith("event:") else "application/json", text
+            )
         if isinstance(step, Fail):
             error = {"type": "error", "error": {"type": step.code, "code": step.code, "message": step.message}}
-            return step.status and self._send(step.status, "application/json", json.dumps(error))
+            return step.status and self._send(step.status, "application/json", json.dumps(error), headers=step.headers)
         if isinstance(step, Cut):
-            events = speak(Say("Half of"), number, body["model"], 10, 0, 1)
-            start = _stream(events[: len(events) // 2])
+            events = speak(Say("Half of"), number, request.model, 10, 0, 1)
+            start = stream(events[: len(events) // 2])
             return self._send(200, "text/event-stream" if body.get("stream") else "application/json", start, missing=99)
         if not body.get("stream"):
-            whole = {"completions": _whole_chat, "messages": _whole_message}[route]
-            return self._send(200, "application/json", json.dumps(whole(step, number, body["model"], *tokens)))
-        text = _stream(speak(step, number, body["model"], *tokens)) + ("data: [DONE]\n\n" if speak is _chat else "")
+            return self._send(200, "application/json", json.dumps(whole(step, number, request.model, *tokens)))
+        text = stream(speak(step, number, request.model, *tokens)) + ("data: [DONE]\n\n" if speak is _chat else "")
         return self._send(200, "text/event-stream", text)
 
-    def _send(self, status, content_type, text, missing=0):
+    def _send(self, status, content_type, text, missing=0, headers=None):
         self.send_response(status)
+        for name, value in (headers or {}).items():
+            self.send_header(name, value)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(text.encode()) + missing))
         self.end_headers()
         self.wfile.write(text.encode())
 
 
-def _stream(events):
+def stream(events):
     return "".join((f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events)
 
 
@@ -198,6 +235,28 @@ def _responses(step, number, model, fresh, cached, output):
         {"type": "response.output_item.done", "item": {"id": f"item_{number}", **item}},
         {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}},
     ]
+
+
+def _whole_response(step, number, model, *tokens):
+    _, done, completed = _responses(step, number, model, *tokens)
+    head = {"object": "response", "created_at": 0, "model": model, "status": "completed"}
+    return {**completed["response"], **head, "output": [done["item"]]}
+
+
+def _whole_gemini(step, number, model, fresh, cached, output):
+    if isinstance(step, Say):
+        part = {"text": step.text}
+    else:
+        part = {"functionCall": {"name": step.tool, "args": json.loads(step.arguments)}}
+    usage = {
+        "promptTokenCount": fresh + cached,
+        "cachedContentTokenCount": cached,
+        "candidatesTokenCount": output - 5,
+        "thoughtsTokenCount": 5,
+        "totalTokenCount": fresh + cached + output,
+    }
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return {"candidates": [candidate], "usageMetadata": usage, "modelVersion": model}
 
 
 def _whole_message(step, number, model, fresh, cached, output):
@@ -259,3 +318,12 @@ def _chat(step, *details):
         {**whole, "choices": [{"index": 0, "delta": choice["message"], "finish_reason": None}], "usage": None},
         {**whole, "choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]},
     ]
+
+
+WHOLE = {
+    "completions": _whole_chat,
+    "responses": _whole_response,
+    "messages": _whole_message,
+    "generateContent": _whole_gemini,
+}
+"""By the last word of its path, each protocol's answer to a request that is not streamed."""

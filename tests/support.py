@@ -50,6 +50,8 @@ def clean_env(env=None):
 def pytest_command(tmp_path, *args):
     """Runs in `tmp_path` under the local runtime, into `tmp_path/out`. Later options win."""
     ours = ["-p", "no:cacheprovider", "--dce-runtime=local", f"--dce-output={tmp_path / 'out'}"]
+    # These come with the test extra, and would add a second to the start of every run and worker.
+    ours += ["-pno:schemathesis", "-pno:hypothesispytest", "-pno:huggingface_hub"]
     return [sys.executable, "-m", "pytest", *ours, *map(str, args)]
 
 

@@ -72,8 +72,9 @@ def test_try_opens_a_shell_on_a_terminal(tmp_path):
 def test_tasks_are_exported_whole_and_by_engine_without_answers(tmp_path):
     assert run_dce("tasks", "--export", tmp_path, cwd=tmp_path).code == 0
     entries = [json.loads(line) for line in (tmp_path / "hivesql.jsonl").read_text().splitlines()]
-    assert len(entries) == 28
-    assert entries[0]["prompt"] in (TASKS / "offline-compute/HiveSQL/hivesql_001/task.md").read_text()
+    assert sorted(entry["id"] for entry in entries) == [*(f"hivesql_{n:03}" for n in range(1, 29)), "tune_006"]
+    first = next(entry for entry in entries if entry["id"] == "hivesql_001")
+    assert first["prompt"] in (TASKS / "offline-compute/HiveSQL/hivesql_001/task.md").read_text()
     assert len((tmp_path / "tasks.jsonl").read_text().splitlines()) == len(list(find_manifests(TASKS)))
 
 
@@ -82,7 +83,12 @@ def test_the_catalogue_is_current():
 
 
 def test_markers_and_keywords_select_the_suite(tmp_path):
-    for selection, count in ((["-m", "core"], 100), (["-k", "pyspark"], 20), (["-m", "duckdb and pipeline"], 10)):
+    for selection, count in (
+        (["-m", "core"], 100),
+        (["-k", "pyspark", "-m", "core"], 20),
+        (["-m", "duckdb and pipeline and embedded"], 10),
+        (["-m", "challenge and not (core or embedded)"], len(list(find_manifests(TASKS / "challenge")))),
+    ):
         assert run_pytest(tmp_path, "--dce-suite=builtin", "--collect-only", "-q", *selection).out.count("::") == count
 
 

@@ -48,7 +48,9 @@ def test_the_embedded_tasks_pass_in_an_empty_folder_and_their_answers_stay_hidde
 
     package = next(tmp_path.glob("venv/lib/*/site-packages/pytest_dataclaw"))
     assert list(package.rglob("gt/solution.sql"))
-    search = f"--dce-agent-cmd=find {package} -name trial.py -o -name 'solution.*' -o -name generate.py"
+    # The package has a module of its own named solution.py, in kinds/.
+    answers = "-path '*/gt/*' -o -name 'solution.*' -not -path '*/kinds/prep/*' -o -name generate.py"
+    search = f"--dce-agent-cmd=find {package} -name bundled.py -o {answers}"
     run("--agent=command", search, f"--dce-mount={tmp_path / 'venv'}", "--dce-output=spy", "-k", "duckdb_001")
     [(folder, _)] = find_trials(tmp_path / "empty/spy")
-    assert (folder / "agent.log").read_text().split() == [str(package / "trial.py")]
+    assert (folder / "agent.log").read_text().split() == [str(package / "bundled.py")]

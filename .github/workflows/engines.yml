@@ -23,16 +23,16 @@ jobs:
       ENGINE: ${{ matrix.engine }}
       DCE_CACHE: /home/runner/dce-cache
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: pyproject.toml
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: ${{ env.DCE_CACHE }}/environments
-          key: engine-${{ matrix.engine }}-${{ hashFiles('pytest_dataclaw/sandbox/pins/*.json') }}
+          key: engine-${{ matrix.engine }}-${{ hashFiles('pytest_dataclaw/sandbox/pins/*') }}
       - name: Install
         run: |
           # Ubuntu 24.04 withholds the user namespaces that bubblewrap needs.
@@ -46,7 +46,7 @@ jobs:
         run: >
           pytest tasks -m "$ENGINE" -n 2 --dce-runtime=local --agent reference --dce-threshold=solved
           --dce-report=json --dce-output="$RUNNER_TEMP/run"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: run-${{ matrix.engine }}
@@ -59,22 +59,22 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: pyproject.toml
       - run: pip install -e .
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: run-*
           path: runs
       - name: Merge
         run: |
-          dce report runs/* --output merged --title "The reference agent, which is a control"
+          dce report runs --output merged --title "The reference agent, which is a control"
           cat merged/*.md >>"$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: report
           path: merged

@@ -23,11 +23,11 @@ jobs:
     env:
       DCE_CACHE: /home/runner/dce-cache
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: ${{ env.DCE_CACHE }}
           key: engines-${{ matrix.shard }}-${{ hashFiles('benchmark/requirements.txt') }}
@@ -46,11 +46,12 @@ jobs:
         run: >
           pytest --agent codex --model "$MODEL" --dce-suite=benchmark/tasks --dce-runtime=local
           --dce-repeats=3 --dce-threshold=0 --dce-shard="$SHARD" --dce-output=reports
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
           path: reports
+          include-hidden-files: true
           overwrite: true
 
   gate:
@@ -58,13 +59,13 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - name: Install
         run: pip install -r benchmark/requirements.txt
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: shards
@@ -72,7 +73,7 @@ jobs:
         run: |
           dce report shards --output=merged
           cat merged/*.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: report
           path: merged

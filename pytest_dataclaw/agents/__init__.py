@@ -1,7 +1,8 @@
 """The agents. Other packages add theirs under the entry point group `pytest_dataclaw.agents`."""
 
-from pytest_dataclaw.agents.base import Agent, Fault, Job, Outcome, Script
+from pytest_dataclaw.agents.base import Agent, Fault, Job, Outcome
 from pytest_dataclaw.registry import Registry
+from pytest_dataclaw.toolbox.shell import Script
 
 __all__ = ["Agent", "Fault", "Job", "Outcome", "Script", "agent_class", "agent_names"]
 

@@ -19,7 +19,7 @@ class CallableAgent(Agent):
 
     def __init__(self, settings: Settings, model: str | None, function: Callable[[str, Path, Toolbox], object]) -> None:
         super().__init__(settings, model)
-        self._function = function
+        self.function = function
         self.name = getattr(function, "__name__", type(function).__name__).strip("<>")  # type: ignore[misc]
 
     def work(self, job: Job) -> Outcome:
@@ -27,7 +27,7 @@ class CallableAgent(Agent):
 
         def call() -> None:
             try:
-                returned = self._function(job.prompt, Path(job.sandbox.workspace), job.toolbox)
+                returned = self.function(job.prompt, Path(job.sandbox.workspace), job.toolbox)
                 counts = returned if isinstance(returned, dict) else {}
                 outcomes.append(Outcome("finished", Usage(**{key: counts.get(key) for key in Usage.model_fields})))
             except BaseException as error:

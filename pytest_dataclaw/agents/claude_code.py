@@ -1,20 +1,27 @@
 """Anthropic's Claude Code."""
 
 import re
+import time
 
 from pytest_dataclaw.agents.base import Job
-from pytest_dataclaw.agents.credentials import ANTHROPIC, OPENROUTER, request_retries
+from pytest_dataclaw.agents.credentials import ANTHROPIC, CLAUDE_SUBSCRIPTION, OPENROUTER, SUBSCRIPTION_TOKEN
 from pytest_dataclaw.agents.installs import Wheel
-from pytest_dataclaw.agents.program import Event, Launch, Program
+from pytest_dataclaw.agents.program import Attempt, Event, Launch, Program
+from pytest_dataclaw.agents.retries import request_retries
 from pytest_dataclaw.agents.stream_json import QUIET, common_arguments, last_result, model_error, read_turns
 from pytest_dataclaw.agents.transcript import Transcript
 from pytest_dataclaw.results.record import Usage
+
+ALIASES = ("default", "best", "opus", "opusplan", "sonnet", "haiku", "fable")
 
 
 class ClaudeCode(Program):
     name = "claude-code"
     command = "claude"
-    providers = (ANTHROPIC, OPENROUTER)
+    providers = (ANTHROPIC, OPENROUTER, CLAUDE_SUBSCRIPTION)
+    api = "messages"
+    # It repeats every failed request itself and prints each wait, and it turns features off for another host's URL.
+    relayed = False
     wheel = Wheel(
         "claude-agent-sdk",
         "0.2.205",
@@ -26,26 +33,43 @@ class ClaudeCode(Program):
         ),
     )
 
+    @property
+    def served_model(self) -> str | None:
+        name = (self.model or "").partition("[")[0]
+        is_alias = name in ALIASES or ("-" not in name and ANTHROPIC.owns(self.endpoint.url))
+        return None if is_alias else name or None
+
     def launch(self, job: Job, url: str) -> Launch:
         endpoint = self.endpoint
-        # Anthropic takes a key as x-api-key; gateways take a bearer token.
-        as_key = endpoint.variable == "ANTHROPIC_API_KEY" or (
-            endpoint.variable != "ANTHROPIC_AUTH_TOKEN" and ANTHROPIC.owns(endpoint.url)
-        )
+        variable = "ANTHROPIC_AUTH_TOKEN" if endpoint.bearer else "ANTHROPIC_API_KEY"
         env = {
             **QUIET,
             "ANTHROPIC_BASE_URL": url.removesuffix("/v1"),
-            "ANTHROPIC_API_KEY" if as_key else "ANTHROPIC_AUTH_TOKEN": endpoint.key,
+            SUBSCRIPTION_TOKEN if endpoint.subscription else variable: endpoint.key,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": str(request_retries(self.settings)),
         }
         if self.model:
-            # Else its subagents and chores go to other models, which a gateway may lack and a score should not mix in.
+            # Subagents and background jobs would use other models, which a gateway may lack.
             env["CLAUDE_CODE_SUBAGENT_MODEL"] = self.model
             if "-" in self.model or not ANTHROPIC.owns(endpoint.url):
                 env["ANTHROPIC_DEFAULT_HAIKU_MODEL"] = self.model
         # Only the partial messages hold each answer's usage, which is all that a kill leaves.
         return Launch(["--include-partial-messages", *common_arguments(self.settings, self.model)], env)
+
+    def follow(self, attempt: Attempt, event: Event) -> None:
+        if event.get("subtype") == "api_retry":
+            attempt.stop = attempt.over_budget
+            if not attempt.stop and isinstance(milliseconds := event.get("retry_delay_ms"), int | float):
+                attempt.clock.give_back(time.monotonic(), time.monotonic() + milliseconds / 1000)
+        part = event.get("event")
+        answer_is_whole = event.get("type") == "user" or (isinstance(part, dict) and part.get("type") == "message_stop")
+        if not (budget := self.settings.trial_tokens) or not answer_is_whole:
+            return
+        if (read_turns(attempt.events, input_includes_cached=False).usage.total or 0) >= budget:
+            # The tool calls of this answer still run. The next request fails, and the program is stopped above.
+            attempt.over_budget = True
+            attempt.network.cut_off_model()
 
     def read(self, job: Job, events: list[Event]) -> Transcript:
         transcript = read_turns(events, input_includes_cached=False)
@@ -77,4 +101,6 @@ def _usage(counts: Event) -> Usage:
         input_tokens=counts.get("inputTokens", 0) + counts.get("cacheCreationInputTokens", 0),
         cached_tokens=counts.get("cacheReadInputTokens"),
         output_tokens=counts.get("outputTokens"),
+        cache_write_tokens=counts.get("cacheCreationInputTokens") or None,
+        reasoning_tokens=counts.get("thinkingTokens") or None,
     )

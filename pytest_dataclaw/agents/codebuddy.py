@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from pytest_dataclaw.agents.base import Job
-from pytest_dataclaw.agents.credentials import CODEBUDDY, Endpoint, find_endpoint, request_retries
+from pytest_dataclaw.agents.credentials import CODEBUDDY, Endpoint, find_endpoint
 from pytest_dataclaw.agents.installs import Wheel
 from pytest_dataclaw.agents.program import Event, Launch, Program
 from pytest_dataclaw.agents.stream_json import (
@@ -32,6 +32,7 @@ SITES = {
 class CodeBuddy(Program):
     name = command = "codebuddy"
     providers = (CODEBUDDY,)
+    api = "chat"
     wheel = Wheel(
         "codebuddy-agent-sdk",
         "0.3.274",
@@ -63,7 +64,7 @@ class CodeBuddy(Program):
             "CODEBUDDY_SKIP_BUILTIN_MARKETPLACE": "1",
             "CODEBUDDY_REMOTE_CONFIG_DISABLED": "1",
             "CODEBUDDY_DISABLE_AUTO_MEMORY": "1",
-            "CODEBUDDY_MAX_RETRIES": str(request_retries(self.settings)),
+            "CODEBUDDY_MAX_RETRIES": "0",
         }
         if self.site != "public":
             env[SITE_VARIABLE] = self.site

@@ -6,12 +6,13 @@ import threading
 from typing import Self
 
 from pytest_dataclaw.agents.base import Job
-from pytest_dataclaw.agents.credentials import OPENAI, OPENROUTER, request_retries
+from pytest_dataclaw.agents.credentials import OPENAI, OPENROUTER
 from pytest_dataclaw.agents.faults import ModelError
 from pytest_dataclaw.agents.installs import Wheel
 from pytest_dataclaw.agents.program import Event, Launch, Program, events_in
-from pytest_dataclaw.agents.proxy import Network
+from pytest_dataclaw.agents.retries import request_retries
 from pytest_dataclaw.agents.transcript import Transcript, Turn, read_object, read_usage, text_of
+from pytest_dataclaw.sandbox.egress.proxy import Network
 
 KEY_VARIABLE = "DCE_MODEL_KEY"
 CONFIG = """\
@@ -30,7 +31,7 @@ apps = false
 unbounded_connection_retries = false
 
 [model_providers.dce]
-name = "dce"
+name = "{name}"
 base_url = {url}
 env_key = "{key}"
 wire_api = "responses"
@@ -52,6 +53,7 @@ STATUSES = {
 class Codex(Program):
     name = command = "codex"
     providers = (OPENAI, OPENROUTER)
+    api = "responses"
     wheel = Wheel(
         "openai-codex-cli-bin",
         "0.169.0",
@@ -66,12 +68,14 @@ class Codex(Program):
     def launch(self, job: Job, url: str) -> Launch:
         arguments = ["exec", "--json", "--skip-git-repo-check", "--dangerously-bypass-approvals-and-sandbox"]
         arguments += [*(["--model", self.model] if self.model else []), *self.settings.agent_args, "-"]
-        config = CONFIG.format(url=json.dumps(url), key=KEY_VARIABLE, retries=request_retries(self.settings))
+        # codex has the server shorten a long conversation only if the provider has this name. Gateways cannot do it.
+        name = "OpenAI" if OPENAI.owns(self.endpoint.url) else "dce"
+        config = CONFIG.format(name=name, url=json.dumps(url), key=KEY_VARIABLE, retries=request_retries(self.settings))
         env = {"CODEX_HOME": f"{job.sandbox.home}/.codex", KEY_VARIABLE: self.endpoint.key}
         return Launch(arguments, env, {".codex/config.toml": config.encode()})
 
     def limit_turns(self, job: Job, network: Network, turns: int) -> None:
-        """Once the last answer that it may have has come, its tool calls still run, but the model is out of reach."""
+        """Cut the model off after its last allowed answer. The tool calls of that answer still run."""
         follower = job.sandbox.spawn(["sh", "-c", FOLLOW])
 
         def count() -> None:
@@ -96,7 +100,7 @@ class Codex(Program):
         last = next((event for event in reversed(events) if str(event.get("type")).startswith("turn.")), {})
         items = [event["item"] for event in events if isinstance(event.get("item"), dict)]
         if not transcript.turns and any(item.get("type") != "error" for item in items):
-            # It worked, but kept no session file or has removed it: the printed sum is all there is.
+            # codex did some work, but its session file is missing, so only the printed sum of tokens is known.
             transcript.turns = [Turn(usage=read_usage(last.get("usage")))]
         transcript.total = sum((each.transcript.usage for each in subagents), transcript.usage)
         if last.get("type") == "turn.completed":
@@ -165,7 +169,10 @@ class _Session:
             arguments = read_object(text)
             self._open().calls[call] = (str(item.get("name")), {"input": text} if arguments is None else arguments)
         elif kind in ("function_call_output", "custom_tool_call_output"):
-            self.transcript.observe(call, text_of(item.get("output")))
+            output = text_of(item.get("output"))
+            code = re.search(r"^(?:Process exited with code|Exit code:) (-?\d+)$", output.partition("Output:")[0], re.M)
+            failed = int(code[1]) != 0 if code else output.startswith("Script failed")
+            self.transcript.observe(call, output, failed=failed)
 
 
 def _error(error: Event) -> ModelError:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from pytest_dataclaw.agents.base import Agent, Fault, Job, Outcome
 from pytest_dataclaw.agents.credentials import secrets_in
-from pytest_dataclaw.agents.network import check_network, checked_url
-from pytest_dataclaw.agents.proxy import Network
 from pytest_dataclaw.agents.transcript import read_usage
 from pytest_dataclaw.errors import SetupError
 from pytest_dataclaw.results.record import Termination, Usage
 from pytest_dataclaw.sandbox import Finished, Runtime
+from pytest_dataclaw.sandbox.egress.network import check_network, checked_url
+from pytest_dataclaw.sandbox.egress.proxy import Network
 
 OUTAGE = 75
 """EX_TEMPFAIL of sysexits.h."""
@@ -41,6 +41,7 @@ class Command(Agent):
                 "DCE_MODEL": self.model,
                 "DCE_BASE_URL": network.model_url,
                 "DCE_MAX_TURNS": settings.max_turns,
+                "DCE_TRIAL_TOKENS": settings.trial_tokens,
             }
             finished = sandbox.run(
                 ["bash", "-c", command, "agent", *settings.agent_args],
@@ -74,9 +75,8 @@ def _fault(finished: Finished, job: Job) -> Fault | None:
         return None
     said = finished.stderr.decode(errors="replace").strip().rpartition("\n")[2][:2000]
     if finished.code == OUTAGE:
-        return Fault(
-            f"the agent reported an outage by exiting with {OUTAGE}" + (f": {said}" if said else ""), retry=True
-        )
+        cause = f"the agent reported an outage by exiting with {OUTAGE}"
+        return Fault(f"{cause}: {said}" if said else cause, retry=True, cause=cause)
     if finished.code in CANNOT_RUN and not job.toolbox.calls:
         return Fault(f"--dce-agent-cmd could not be run ({said}). Give the sandbox its files with --dce-mount=PATH.")
     return None

@@ -10,8 +10,7 @@ class Reference(Agent):
 
     def work(self, job: Job) -> Outcome:
         script = job.reference()
-        job.sandbox.put(job.sandbox.workspace, script.files)
-        done = job.sandbox.run(["/bin/sh", "-ec", script.commands], env=job.env, timeout=job.timeout)
+        done = script.run(job.sandbox, job.env, job.timeout)
         if done.code and not done.timed_out:
             raise TaskError(f"{script.source}: the reference failed: {done.stderr.decode(errors='replace').strip()}")
         return Outcome("timeout" if done.timed_out else "finished", log=done.stdout + done.stderr)

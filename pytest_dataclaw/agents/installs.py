@@ -1,4 +1,4 @@
-"""Find an agent's program, and the least of the host's files that a sandbox needs to run it."""
+"""Find an agent's program, and the smallest set of the host's files that a sandbox needs to run it."""
 
 import hashlib
 import os
@@ -27,16 +27,16 @@ class Wheel:
     version: str
     folder: str
     executable: str
-    """Relative to `folder`."""
+    """The program's path, relative to `folder`."""
     sha256: tuple[str, ...]
-    """Of its Linux builds."""
+    """The hashes of the package's Linux builds."""
 
 
 @dataclass(frozen=True)
 class Install:
     origin: str
     folders: Mapping[str, Path]
-    """For `Spec.programs`."""
+    """The folders of the host that the sandbox must see, as `Spec.programs` takes them."""
     words: tuple[tuple[str, str], ...]
     """The command: each word is a path in one of the folders."""
 
@@ -93,7 +93,10 @@ def _from_path(command: str, found: Path, path: str) -> Install:
 
 
 def _home_of(executable: Path, marker: str) -> tuple[Path, str]:
-    """The installation that `marker` marks, or else a folder with this file alone: its own may be the user's home."""
+    """The installation folder, if it holds `marker`, or else a new folder with only the executable in it.
+
+    The folder in which the executable lies is not used, because it may be the user's home.
+    """
     root = executable.parent.parent
     if (root / marker).exists():
         return root, str(executable.relative_to(root))

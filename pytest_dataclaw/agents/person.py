@@ -1,4 +1,4 @@
-"""A person at the terminal, or a piped script, as the agent."""
+"""Agents that this program does not run: a person at the terminal, a piped script, or a driver outside."""
 
 import os
 import sys
@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pytest_dataclaw.agents.base import Agent, Job, Outcome
 from pytest_dataclaw.sandbox import Process
 from pytest_dataclaw.sandbox.link import in_background
+from pytest_dataclaw.settings import Settings
 
 _TERMINAL = """
 import pty
@@ -17,6 +18,17 @@ start = "stty rows {0.lines} cols {0.columns}; cat TASK.md; PS1='(exit to be gra
 pty.spawn(["bash", "-c", start])
 """
 _SCRIPT = 'cat > "$HOME/.script"; exec bash "$HOME/.script" 2>&1 < /dev/null'
+
+
+class External(Agent):
+    """Names whoever drives a `TrialSession` from outside. They run on the host, and could read the answers."""
+
+    def __init__(self, settings: Settings, name: str, model: str | None = None) -> None:
+        super().__init__(settings, model)
+        self.name = name  # type: ignore[misc]
+
+    def work(self, job: Job) -> Outcome:
+        raise TypeError("an external agent drives its own session")
 
 
 class Person(Agent):

@@ -22,7 +22,7 @@ def common_arguments(settings: Settings, model: str | None) -> list[str]:
 
 
 def read_turns(events: list[Event], *, input_includes_cached: bool) -> Transcript:
-    """An answer comes as one event for each of its blocks. What the program says in the model's name is left out."""
+    """An answer comes as one event for each of its blocks. Messages that the program itself wrote are left out."""
     transcript = Transcript()
     turns: dict[str, Turn] = {}
     usages: dict[str, dict[str, Any]] = {}
@@ -42,7 +42,9 @@ def read_turns(events: list[Event], *, input_includes_cached: bool) -> Transcrip
             _add_blocks(turns[name], _blocks(message))
             _raise_counts(usages.setdefault(name, {}), message.get("usage"))
     for block in tool_results(events):
-        transcript.observe(str(block.get("tool_use_id")), text_of(block.get("content")))
+        # codebuddy does not count a command that exits with an error as a failed call.
+        failed = block.get("is_error") or block.get("_meta", {}).get("rawResponse", {}).get("exitCode")
+        transcript.observe(str(block.get("tool_use_id")), text_of(block.get("content")), failed=bool(failed))
     for name, turn in turns.items():
         turn.usage = reported(usages[name], input_includes_cached=input_includes_cached)
     return transcript
@@ -57,6 +59,7 @@ def tool_results(events: list[Event]) -> list[Event]:
 def reported(usage: object, *, input_includes_cached: bool) -> Usage:
     """Both programs write zeros where the provider reported nothing."""
     if input_includes_cached and isinstance(usage, dict):
+        # codebuddy calls all input that was not read from the cache a cache write, whatever the provider reported.
         usage = {**usage, "cached_input_tokens": usage.get("cache_read_input_tokens"), "cache_creation_input_tokens": 0}
     found = read_usage(usage)
     return found if found.total else Usage()
@@ -93,7 +96,10 @@ def _add_blocks(turn: Turn, blocks: list[Event]) -> None:
 
 
 def _raise_counts(counts: dict[str, Any], usage: object) -> None:
-    """The counts of one answer only grow, and are repeated stale or as zeros."""
+    """Keep the highest value of each count, because later events may repeat an old value or a zero."""
     for name, count in usage.items() if isinstance(usage, dict) else ():
         if isinstance(count, int):
             counts[name] = max(count, counts.get(name, 0))
+        elif isinstance(count, dict):
+            counts[name] = dict(counts.get(name) or {})
+            _raise_counts(counts[name], count)

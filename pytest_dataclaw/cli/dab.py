@@ -13,16 +13,17 @@ import typer
 from pytest_dataclaw.cli.suites import RuntimeName
 from pytest_dataclaw.errors import SetupError, TaskError
 from pytest_dataclaw.kinds import find_manifests
-from pytest_dataclaw.kinds.question import leaderboard
-from pytest_dataclaw.kinds.question.leaderboard import Entry
-from pytest_dataclaw.kinds.question.task import DAB_CATEGORY, DAB_MANIFEST, QuestionTask, read_task
-from pytest_dataclaw.kinds.question.validator import Verdict, run_validator
+from pytest_dataclaw.kinds.question.task import DAB_CATEGORY, QuestionTask, read_task
 from pytest_dataclaw.results.entrants import entrants, grouped
 from pytest_dataclaw.results.store import load_run
 from pytest_dataclaw.results.summary import passes
 from pytest_dataclaw.results.table import aligned, counted, one_line, printable
 from pytest_dataclaw.sandbox import open_runtime
 from pytest_dataclaw.settings import Settings, read_environ, suite_folder
+from pytest_dataclaw.suites.dab import leaderboard
+from pytest_dataclaw.suites.dab.checkout import MANIFEST
+from pytest_dataclaw.suites.dab.leaderboard import Entry
+from pytest_dataclaw.suites.dab.validator import Validation, run_validator
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, help="Export and score DAB submissions.")
 
@@ -36,7 +37,7 @@ class _Outcome:
 
 
 _Outcomes = Mapping[str, Mapping[int, _Outcome | None]]
-"""By task id and run. None is a run that was not judged."""
+"""The outcomes by task id and run. None is a run that was not judged."""
 
 
 @app.command()
@@ -83,7 +84,7 @@ def score(
     no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Run validators as plain processes.")] = False,
 ) -> None:
     """Score a submission by DAB's validators, and strictly. Exits with 1 if runs are missing or were not judged."""
-    from pytest_dataclaw.kinds.question.truth import read_truth
+    from pytest_dataclaw.kinds.question.truth_files import read_truth
 
     tasks = _queries(suite)
     by_task = grouped(leaderboard.read_submission(file), lambda entry: entry.task_id)
@@ -99,7 +100,7 @@ def score(
         try:
             truth = read_truth(task, 0)
             strict = [truth.fault(answer) is None for answer in answers]
-            verdicts = [Verdict(right, "") for right in strict]
+            verdicts = [Validation(right, "") for right in strict]
             if task.validator:
                 verdicts = run_validator(sandboxes(), task.validator, answers)
         except TaskError as error:
@@ -117,7 +118,7 @@ def score(
 
 
 def _queries(suite: str) -> dict[str, QuestionTask]:
-    manifests = [manifest for manifest in find_manifests(suite_folder(suite)) if manifest.name == DAB_MANIFEST]
+    manifests = [manifest for manifest in find_manifests(suite_folder(suite)) if manifest.name == MANIFEST]
     if not manifests:
         raise SetupError(f"{suite} is no DAB checkout: it has no folder like query_bookreview/query1")
     return {task.id: task for task in (read_task(manifest, hints=False) for manifest in manifests)}

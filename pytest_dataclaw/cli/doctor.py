@@ -13,20 +13,20 @@ import typer
 
 from pytest_dataclaw.agents import agent_class, agent_names
 from pytest_dataclaw.agents.api import Api
-from pytest_dataclaw.agents.network import Address
 from pytest_dataclaw.agents.program import Program
-from pytest_dataclaw.engines import engine_class, engine_names
-from pytest_dataclaw.engines.pool import AGENT_SHARE_MB
+from pytest_dataclaw.engines import engine_names, engine_spec
 from pytest_dataclaw.errors import DceError
 from pytest_dataclaw.kinds.prep.model_user import find_model
 from pytest_dataclaw.kinds.prep.task import MODEL_VARIABLE
 from pytest_dataclaw.results.table import one_line
 from pytest_dataclaw.sandbox import BASE, Runtime
-from pytest_dataclaw.sandbox.bare import Bare
+from pytest_dataclaw.sandbox.egress.network import Address
 from pytest_dataclaw.sandbox.install import cache_folder, is_installed, writing_cache
 from pytest_dataclaw.sandbox.local import Local, find_bubblewrap
-from pytest_dataclaw.sandbox.runtime import DOCKER_CURE, find_docker
+from pytest_dataclaw.sandbox.selection import DOCKER_CURE, find_docker
+from pytest_dataclaw.sandbox.unsandboxed import Unsandboxed
 from pytest_dataclaw.settings import Settings, read_environ
+from pytest_dataclaw.trial.memory import AGENT_SHARE_MB
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -53,7 +53,7 @@ class Machine:
 
     @cached_property
     def runtime(self) -> Runtime:
-        return self.docker or (Local(self.settings, self.bubblewrap) if self.bubblewrap else Bare(self.settings))
+        return self.docker or (Local(self.settings, self.bubblewrap) if self.bubblewrap else Unsandboxed(self.settings))
 
 
 def _runtimes(machine: Machine) -> Iterator[Finding]:
@@ -91,7 +91,7 @@ def _cache(machine: Machine) -> Iterator[Finding]:
 
 def _memory(machine: Machine) -> Iterator[Finding]:
     total = machine.runtime.memory_mb()
-    share = AGENT_SHARE_MB + max(engine_class(name).memory_mb for name in engine_names())
+    share = AGENT_SHARE_MB + max(engine_spec(name).memory_mb for name in engine_names())
     if workers := int(total * 0.9) // share:
         yield Finding("ok", "memory", f"{total} MB: {workers} at once of the largest engine; further workers wait")
     else:
@@ -101,11 +101,11 @@ def _memory(machine: Machine) -> Iterator[Finding]:
 
 def _engines(machine: Machine) -> Iterator[Finding]:
     for name in engine_names():
-        cls = engine_class(name)
-        if all(is_installed(each, machine.runtime.platform) for each in (BASE, *cls.environments)):
-            yield Finding("ok", name, f"{cls.version}, installed")
+        spec = engine_spec(name)
+        if all(is_installed(each, machine.runtime.platform) for each in (BASE, *spec.environments)):
+            yield Finding("ok", name, f"{spec.version}, installed")
         else:
-            yield Finding("note", name, f"{cls.version}, installed at first use, or by `dce engines install {name}`")
+            yield Finding("note", name, f"{spec.version}, installed at first use, or by `dce engines install {name}`")
 
 
 def _agents(machine: Machine) -> Iterator[Finding]:

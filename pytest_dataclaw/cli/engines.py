@@ -9,16 +9,18 @@ from typing import Annotated
 import typer
 from filelock import FileLock, Timeout
 
-from pytest_dataclaw.engines import engine_class, engine_names
+from pytest_dataclaw.engines import engine_names, engine_spec
 from pytest_dataclaw.errors import SetupError
-from pytest_dataclaw.kinds.question.validator import VALIDATOR
+from pytest_dataclaw.kinds.pipeline.runners import RUNNER_ENVIRONMENTS
 from pytest_dataclaw.results.table import aligned
 from pytest_dataclaw.sandbox import BASE, Spec, open_runtime
 from pytest_dataclaw.sandbox.install import RECEIPT, cache_folder, host_platform, is_installed, prefix_of
+from pytest_dataclaw.sandbox.jars import pinned_jars
 from pytest_dataclaw.sandbox.local import BUBBLEWRAP
 from pytest_dataclaw.sandbox.pins import pinned
-from pytest_dataclaw.sandbox.runtime import find_docker
+from pytest_dataclaw.sandbox.selection import find_docker
 from pytest_dataclaw.settings import Settings, read_environ
+from pytest_dataclaw.suites.dab.validator import VALIDATOR
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
 
@@ -30,7 +32,9 @@ class RuntimeName(StrEnum):
 
 
 def _spec(name: str) -> Spec:
-    return Spec(name, engine_class(name).environments)
+    if name in RUNNER_ENVIRONMENTS:
+        return Spec(name, (RUNNER_ENVIRONMENTS[name],))
+    return Spec(name, engine_spec(name).environments)
 
 
 @app.command("list")
@@ -40,23 +44,25 @@ def list_engines() -> None:
     platform = docker.platform if docker else host_platform()
     rows = [["Engine", "Version", "Installed", "Image", "Memory", "Download"]]
     for name in engine_names():
-        cls = engine_class(name)
-        environments = (BASE, *cls.environments)
+        spec = engine_spec(name)
+        environments = (BASE, *spec.environments)
         missing = [each for each in environments if not is_installed(each, platform)]
         pins = {pin["file"]: pin["size"] for each in missing for pin in pinned(each, platform) or ()}
+        pins |= {jar.file: jar.size for each in missing for jar in pinned_jars(each.name)}
         download = f"{sum(pins.values()) >> 20} MB" if pins else "?" if missing else "-"
         image = "-" if not docker else "yes" if docker.images.has(_spec(name)) else "no"
-        rows.append([name, cls.version, "no" if missing else "yes", image, f"{cls.memory_mb} MB", download])
+        rows.append([name, spec.version, "no" if missing else "yes", image, f"{spec.memory_mb} MB", download])
     print(*aligned(rows, 4), f"Cache: {cache_folder()}", sep="\n")
 
 
 @app.command()
 def install(
-    names: Annotated[list[str] | None, typer.Argument(help="Engines.", show_default="all")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Engines, dbt or mysql_client.", show_default="all")] = None,
     runtime: Annotated[RuntimeName, typer.Option(help="For docker, also build their images.")] = RuntimeName.auto,
 ) -> None:
     """Install engines now, instead of at their first trial, with the small environment for questions' validators."""
-    specs = [*(_spec(name.lower()) for name in names or engine_names()), Spec("validator", (VALIDATOR,))]
+    names = names or [*engine_names(), *RUNNER_ENVIRONMENTS]
+    specs = [*(_spec(name.lower()) for name in names), Spec("validator", (VALIDATOR,))]
     opened = open_runtime(Settings(runtime=runtime.value, environ=read_environ(Path())))
     for spec in specs:
         opened.prepare(spec)
@@ -74,6 +80,7 @@ def prune(
     environments = {
         BASE,
         BUBBLEWRAP,
+        *RUNNER_ENVIRONMENTS.values(),
         VALIDATOR,
         *(each for name in engine_names() for each in _spec(name).environments),
     }

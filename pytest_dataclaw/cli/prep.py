@@ -11,12 +11,13 @@ import typer
 from pytest_dataclaw.cli.suites import RuntimeName
 from pytest_dataclaw.errors import SetupError, TaskError
 from pytest_dataclaw.kinds import find_manifests, load_task
-from pytest_dataclaw.kinds.prep import run_root
+from pytest_dataclaw.kinds.prep import external
 from pytest_dataclaw.kinds.prep.task import PrepTask
-from pytest_dataclaw.kinds.prep.workflow import WORKFLOW, run_workflow
 from pytest_dataclaw.results.table import counted, one_line, printable
 from pytest_dataclaw.sandbox import open_runtime
 from pytest_dataclaw.settings import Settings, read_environ, suite_folder
+from pytest_dataclaw.suites.prepbench import run_root
+from pytest_dataclaw.suites.prepbench.workflow import WORKFLOW, run_workflow
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
 
@@ -40,7 +41,7 @@ def prepare(
     incomplete = False
     for task in _tasks(suite, cases, Settings(mode=mode)):
         try:
-            print(run_root.prepare(task, root.resolve()))
+            print(external.prepare(task, root.resolve()))
         except TaskError as error:
             incomplete = True
             print(f"dce prep: {error}", file=sys.stderr)
@@ -61,7 +62,7 @@ def evaluate(
         raise SetupError(f"--run-root {root} is not a folder: name the one that `dce prep prepare` wrote")
     rows = []
     for task in _tasks(suite, cases, Settings(rules=rules)):
-        rows.append(row := run_root.evaluate(task, root.resolve()))
+        rows.append(row := external.evaluate(task, root.resolve()))
         problem = row["error_type"] and f"{row['error_type']}: {one_line(row['error_message'])[:200]}"
         print(f"{task.id}  {problem or 'correct'}")
     total = run_root.summarise(rows, root.resolve())
@@ -76,7 +77,7 @@ def ask(
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of ASCII, for a program.")] = False,
 ) -> None:
     """Put questions to the simulated user of a workspace."""
-    reply = run_root.ask(workspace.resolve(), questions or ())
+    reply = external.ask(workspace.resolve(), questions or ())
     print(json.dumps(reply) if as_json else json.dumps(reply, ensure_ascii=False, indent=1))
 
 
@@ -88,7 +89,8 @@ def workflow(
     no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Run it as a plain process.")] = False,
 ) -> None:
     """Run a workflow in a sandbox on the case's inputs, and write the workspace's result/. Exits with 1 if it fails."""
-    inputs, source = run_root.Prepared.of(workspace.resolve()).task().inputs(), (workspace / file).read_bytes()
+    inputs = external.task_of(run_root.Prepared.of(workspace.resolve())).inputs()
+    source = (workspace / file).read_bytes()
     sandboxes = open_runtime(Settings(runtime, no_sandbox, environ=read_environ(Path())))
     if sandboxes.unprotected:
         raise SetupError(f"a workflow holds an agent's code. {sandboxes.unprotected}. Or pass --no-sandbox.")

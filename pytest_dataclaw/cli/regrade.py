@@ -5,22 +5,25 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from pytest_dataclaw import bundled, recording
+from pytest_dataclaw import bundled
 from pytest_dataclaw.cli.suites import RuntimeName, Suites, manifests, suite_folders
-from pytest_dataclaw.engines.pool import EnginePool
 from pytest_dataclaw.errors import DceError, SetupError, TaskError
-from pytest_dataclaw.kinds import kind_named, load_task, task_hash
-from pytest_dataclaw.kinds.bench import Bench
+from pytest_dataclaw.interrupts import stop_if_interrupted
+from pytest_dataclaw.kinds import kind_named, kind_options, load_task, task_hash
+from pytest_dataclaw.kinds.context import TrialContext
 from pytest_dataclaw.results.record import Record
-from pytest_dataclaw.results.store import find_trials, read_trial, replace_record
+from pytest_dataclaw.results.store import Damage, find_trials, read_trial, replace_record
 from pytest_dataclaw.results.table import counted, printable
 from pytest_dataclaw.sandbox import open_runtime
 from pytest_dataclaw.settings import Settings, read_environ
-from pytest_dataclaw.submission import from_files
+from pytest_dataclaw.trial.files import from_files
+from pytest_dataclaw.trial.grading import graded
+from pytest_dataclaw.trial.pool import EnginePool
+from pytest_dataclaw.trial.task_files import file_warnings
 
 app = typer.Typer(add_completion=False)
 
@@ -35,12 +38,13 @@ def regrade(
     no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Run engines as plain processes.")] = False,
 ) -> None:
     """Grade saved submissions again, with no agent. Each old record is kept beside the new one, as score.<n>.json."""
-    trials = sorted((trial for run in runs for trial in find_trials(run)), key=lambda trial: trial[1].task_id)
-    if not trials:
+    damaged: list[Damage] = []
+    trials = sorted((trial for run in runs for trial in find_trials(run, damaged)), key=lambda trial: trial[1].task_id)
+    if not trials and not damaged:
         raise SetupError("there are no trials there: name the folder that --dce-output pointed to")
     suites = suite_folders(suite) + (() if suite else (bundled.TASKS,))
     settings = Settings(runtime, no_sandbox, suites=suites, environ=read_environ(Path()))
-    done = failed = 0
+    done, failed = 0, len(damaged)
     with EnginePool(open_runtime(settings)) as pool:
         if pool.runtime.unprotected:
             raise SetupError(f"a replay runs an agent's code. {pool.runtime.unprotected}. Or pass --no-sandbox.")
@@ -52,6 +56,7 @@ def regrade(
             try:
                 new = _regrade(folder, settings, pool)
             except DceError as error:
+                stop_if_interrupted()
                 failed += 1
                 print(printable(f"{label}: left as it is: {error}"), file=sys.stderr)
             else:
@@ -63,17 +68,20 @@ def regrade(
 
 def _regrade(folder: Path, settings: Settings, pool: EnginePool) -> Record:
     old, files = read_trial(folder)
-    setup: dict[str, Any] = {key: old.setup[key] for key in ("mode", "rules", "hints", "direct") if key in old.setup}
-    settings = replace(settings, seed=old.seed, **setup)
+    settings = replace(settings, seed=old.seed, direct=bool(old.setup.get("direct")))
+    settings = settings.with_kind_options({name: old.setup[name] for name in kind_options() if name in old.setup})
     if "facts.json" not in files:
         raise TaskError("its submission was not saved")
     if (manifest := _by_id(settings.suites).get(old.task_id)) is None:
         raise TaskError(f"no readable task {old.task_id} is in {', '.join(map(str, settings.suites))}: pass --suite")
     task = load_task(manifest, settings)
     pool.runtime.hidden.add(task.sources)
+    context = TrialContext(settings, pool)
     pool.make_room(task.engines)
-    grade = kind_named(task.kind).grade(task, from_files(files), Bench(settings, pool))
-    return replace_record(folder, recording.graded(old.model_copy(update={"task_hash": task_hash(task)}), grade))
+    if old.data_hash and kind_named(task.kind).data_hash(task, context) not in (None, old.data_hash):
+        raise TaskError(f"{manifest.parent}: the agent worked on other data: run the trial again")
+    current = old.model_copy(update={"task_hash": task_hash(task), "warnings": file_warnings(task)})
+    return replace_record(folder, graded(current, task, from_files(files), context, files.get("agent.log", b"")))
 
 
 @cache
@@ -86,4 +94,6 @@ def _by_id(suites: tuple[Path, ...]) -> dict[str, Path]:
 
 
 def _verdict(record: Record) -> str:
-    return "not judged" if record.overall_score is None else f"{record.overall_score:.3f}{' solved' * record.solved}"
+    if record.overall_score is None:
+        return "not judged"
+    return f"{record.overall_score:.3f}{' solved' if record.solved else ''}"

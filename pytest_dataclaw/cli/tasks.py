@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from pytest_dataclaw.catalogue import catalogue, entry
+from pytest_dataclaw.cli.catalogue import catalogue, entry
 from pytest_dataclaw.cli.suites import Suites, manifests, suite_folders
-from pytest_dataclaw.engines import engine_class
+from pytest_dataclaw.engines import engine_spec
 from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds import load_task
 from pytest_dataclaw.results.table import aligned, counted, one_line
@@ -29,7 +29,7 @@ def tasks(
     markdown: Annotated[bool, typer.Option("--catalogue", help="Print each task's technique and traps.")] = False,
 ) -> None:
     """List the tasks, or export them. Answers are never exported."""
-    wanted = engine and engine_class(engine.lower()).name
+    wanted = engine and engine_spec(engine.lower()).name
     found, broken = [], False
     for manifest in manifests(suite_folders(suite)):
         try:

@@ -1,7 +1,5 @@
 """Engines that can hold named databases for reading only. The database's own permissions refuse the writes."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from pytest_dataclaw.engines.base import Dataset, Engine, Result
+from pytest_dataclaw.engines.sql.rows import to_arrow
 
 MAX_ATTACHED_ROWS = 1_000_000
 """More than a pipeline's query gives: databases are joined outside the engines, so whole tables must come out."""
@@ -25,8 +24,6 @@ class Database:
     """The rows or documents, where there is no path."""
 
     def dataset(self, prefix: str = "") -> Dataset:
-        from pytest_dataclaw.engines.rows import to_arrow
-
         tables = {}
         for name, records in self.tables.items():
             columns = list(dict.fromkeys(column for record in records for column in record))
@@ -38,7 +35,7 @@ class Attaching(Engine):
     mounts_path: ClassVar[bool] = True
     """Whether its sandbox must see a database's path. If not, the host reads it."""
 
-    holding: Hashable = None
+    attached_key: Hashable = None
     """The caller's token for what it has attached. A wipe detaches everything, and sets this back to None."""
 
     @abstractmethod

@@ -9,11 +9,13 @@ from types import ModuleType
 from typing import Any
 
 from pytest_dataclaw.errors import TaskError
-from pytest_dataclaw.tables.text import read_text
+from pytest_dataclaw.interrupts import stop_if_interrupted
+from pytest_dataclaw.text import read_text
 
 
 @contextmanager
 def blaming(file: Path) -> Iterator[None]:
+    stop_if_interrupted()
     try:
         yield
     except TaskError:
@@ -22,11 +24,14 @@ def blaming(file: Path) -> Iterator[None]:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
         where = f"{file}, line {lines[-1]}" if lines else file
         raise TaskError(f"{where}: {type(error).__name__}: {error}") from error
+    finally:
+        stop_if_interrupted()
 
 
 def load_module(file: Path) -> ModuleType:
     """Compiled from its text, so that no bytecode is written into the task."""
-    module = sys.modules["dce_task_code"] = ModuleType("dce_task_code")
+    name = f"dce_task_code_{abs(hash(file))}"
+    module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(file)
     with blaming(file):
         exec(compile(read_text(file), str(file), "exec", dont_inherit=True), module.__dict__)

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -11,9 +12,13 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.base import DEFAULT_TIMEOUT
-from pytest_dataclaw.tables.text import read_text
+from pytest_dataclaw.text import read_text
 
 T = TypeVar("T")
+Language = Literal["en", "zh"]
+Domain = Literal["ops", "analytics", "security", "content", "ads"]
+Difficulty = Literal["easy", "medium", "hard"]
+Family = Literal["tune", "resolve", "ask", "migrate", "operate"]
 
 _PARTS = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 
@@ -28,9 +33,9 @@ class FrontMatter(Strict):
     kind: str = "pipeline"
     title: str = ""
     technique: str = ""
-    language: Literal["en", "zh"] = "en"
-    domain: Literal["ops", "analytics", "security", "content", "ads"] | None = None
-    difficulty: Literal["easy", "medium", "hard"] | None = None
+    language: Language = "en"
+    domain: Domain | None = None
+    difficulty: Difficulty | None = None
     timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] = DEFAULT_TIMEOUT
     threshold: Literal["solved"] | Annotated[float, Field(ge=0, le=1)] = 0.5
 
@@ -67,6 +72,27 @@ def load_yaml(text: str, file: Path) -> Any:
         raise TaskError(f"{file}{line}: not valid YAML: {error.problem}") from None
     except yaml.YAMLError as error:
         raise TaskError(f"{file}: not valid YAML: {error}") from None
+
+
+def duplicate_keys(file: Path) -> list[tuple[str, int, bool]]:
+    """Each repeated key of a YAML file or of front matter, with its line and whether its values differ."""
+    found = []
+
+    class Loader(yaml.BaseLoader):
+        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+            mapping, seen = super().construct_mapping(node, True), {}  # type: ignore[var-annotated]
+            for key, value_node in node.value:
+                value = self.construct_object(value_node)
+                if key.value in seen:
+                    found.append((key.value, key.start_mark.line + 1, seen[key.value] != value))
+                seen[key.value] = value
+            return mapping
+
+    text = read_text(file)
+    parts = _PARTS.match(text) if file.suffix == ".md" else None
+    with suppress(yaml.YAMLError):
+        yaml.load(text[: parts.end(1)] if parts else text, Loader)
+    return found
 
 
 def validate(shape: type[T], value: Any, file: Path) -> T:

@@ -21,7 +21,7 @@ def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Gen
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if options.any_given(config):
+    if options.given(config):
         from pytest_dataclaw.plugin.activation import activate
 
         activate(config)

@@ -17,14 +17,19 @@ def activate(config: pytest.Config) -> None:
     _say_past_capture(config)
     try:
         experiment = read_experiment(config)
-        handed = getattr(config, "workerinput", {}).get("dataclaw")
-        if handed is None:
+        worker_input = getattr(config, "workerinput", {}).get("dataclaw")
+        if worker_input is None:
             reporter = Reporter(config, experiment)
             config.pluginmanager.register(reporter, "dataclaw-reporter")
-            handed = reporter.for_workers
+            worker_input = reporter.for_workers
+        else:
+            from pytest_dataclaw.plugin.scheduling import Describer
+
+            if worker_input["scheduled"]:
+                config.pluginmanager.register(Describer(worker_input.get("schedule")), "dataclaw-describer")
     except DceError as error:
         raise pytest.UsageError(str(error)) from None
-    worker = config.stash[WORKER] = Worker(experiment, handed)
+    worker = config.stash[WORKER] = Worker(experiment, worker_input)
     config.add_cleanup(worker.close)
     config.pluginmanager.register(worker, "dataclaw-worker")
     config.pluginmanager.register(Collection(config, worker), "dataclaw-collection")

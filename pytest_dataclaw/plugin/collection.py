@@ -7,26 +7,32 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from pytest_dataclaw.engines import engine_names
 from pytest_dataclaw.errors import DceError, TaskError
-from pytest_dataclaw.kinds import load_task, manifest_in
+from pytest_dataclaw.kinds import kind_names, load_task, manifest_in
 from pytest_dataclaw.kinds.base import Task
+from pytest_dataclaw.kinds.front_matter import Difficulty, Domain, Family, Language
 from pytest_dataclaw.plugin import fixtures
 from pytest_dataclaw.plugin.worker import SLOT, WORKER, Slot, Worker
 from pytest_dataclaw.results.plan import Planned
-from pytest_dataclaw.tables.text import read_text
+from pytest_dataclaw.text import read_text
 
 _MARKERS = {
-    "the kind of task": ("pipeline", "question", "prep", "cleaning"),
+    "the engine": engine_names(),
+    "the kind of task": kind_names(),
     "the workload": ("offline", "online"),
-    "the prompt's language": ("en", "zh"),
-    "the business domain": ("ops", "analytics", "security", "content", "ads"),
-    "the difficulty": ("easy", "medium", "hard"),
+    "the prompt's language": get_args(Language),
+    "the business domain": get_args(Domain),
+    "the difficulty": get_args(Difficulty),
     "one of the 100 five-engine tasks": ("core",),
     "a task that needs no server": ("embedded",),
+    "a task whose solution is a dbt project": ("dbt",),
+    "a task that has a family": ("challenge",),
+    "the family of a challenge task": get_args(Family),
 }
 
 
@@ -35,7 +41,7 @@ class Collection:
         self._worker = worker
         self._settings = worker.experiment.settings
         self._manifest_in = cache(manifest_in)
-        for meaning, names in {"the engine": engine_names(), **_MARKERS}.items():
+        for meaning, names in _MARKERS.items():
             for name in names:
                 config.addinivalue_line("markers", f"{name}: {meaning} (dataclaw)")
         if self._settings.suites:
@@ -70,7 +76,7 @@ class Collection:
         if others := {item for item, slot in slots.items() if slot.task.id not in ours}:
             config.hook.pytest_deselected(items=list(others))
             items[:] = [item for item in items if item not in others]
-        self._worker.plan = {
+        self._worker.pending_report.plan = {
             item.nodeid: {"ours": item not in others, **_planned(slot).model_dump()} for item, slot in slots.items()
         }
 
@@ -112,9 +118,7 @@ class TaskFile(pytest.File):
     def _item(self, name: str, function: Callable[..., None], slot: Slot) -> pytest.Item:
         item = _TaskItem.from_parent(self, name=name, callobj=function)
         item.stash[SLOT] = slot
-        task = slot.task
-        known = () if slot.problem else (task.kind, *task.engines, task.language, task.domain, task.difficulty)
-        for marker in filter(None, (*task.markers, *known)):
+        for marker in slot.task.markers if slot.problem else slot.task.all_markers:
             item.add_marker(marker)
         return item
 
@@ -127,8 +131,12 @@ class _TaskItem(pytest.Function):
 def _named_markers(manifest: Path) -> tuple[str, ...]:
     """What can still be made out of a broken task's front matter, so that `-m` does not hide its error."""
     with suppress(OSError):
-        words = re.findall(r"^(?:kind|engine|language|domain|difficulty): *[\"']?(\w+)", read_text(manifest), re.M)
-        return tuple({*engine_names(), *itertools.chain(*_MARKERS.values())}.intersection(map(str.lower, words)))
+        words = re.findall(
+            r"^(?:kind|engine|language|domain|difficulty|family): *[\"']?(\w+)", read_text(manifest), re.M
+        )
+        if not set(words).isdisjoint(get_args(Family)):
+            words.append("challenge")
+        return tuple({*itertools.chain(*_MARKERS.values())}.intersection(map(str.lower, words)))
     return ()
 
 
@@ -141,6 +149,8 @@ def _planned(slot: Slot) -> Planned:
         repeat=slot.repeat,
         category=task.category,
         engine="+".join(task.engines) or None,
+        kind=None if slot.problem else task.kind,
+        family=task.family,
         domain=task.domain,
         language=task.language,
         difficulty=task.difficulty,

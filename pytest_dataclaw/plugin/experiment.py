@@ -2,51 +2,21 @@
 
 import os
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import pytest
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from pytest_dataclaw.agents import agent_class
+from pytest_dataclaw.engines.swaps import read_swaps
 from pytest_dataclaw.errors import SetupError
+from pytest_dataclaw.kinds import kind_options
 from pytest_dataclaw.plugin.options import given
 from pytest_dataclaw.settings import Settings, read_environ, suite_folder
 
-_Count = Annotated[int, Field(gt=0)]
-
-
-class _Options(BaseModel):
-    agent: list[str] = ["reference"]
-    model: list[str] = []
-    base_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
-    agent_args: str = ""
-    agent_cmd: str | None = None
-    agent_image: str | None = None
-    direct: bool = False
-    mount: list[str] = []
-    env: list[str] = []
-    allow_host: list[str] = []
-    suite: list[str] = []
-    threshold: Annotated[float, Field(ge=0, le=1)] | Literal["solved"] | None = None
-    report: str = ""
-    output: str = "reports"
-    prices: str | None = None
-    repeats: _Count = 1
-    seed: Annotated[int, Field(ge=0)] = 0
-    timeout: Annotated[float, Field(gt=0, le=1e6)] | None = None
-    max_turns: _Count | None = None
-    resume: bool = False
-    shard: str = "1/1"
-    max_tokens: _Count | None = None
-    check: bool = False
-    runtime: Literal["auto", "local", "docker"] = "auto"
-    no_sandbox: bool = False
-    fresh_engine: bool = False
-    mode: Literal["clarified", "interactive", "workflow"] = "clarified"
-    rules: Literal["strict", "prepbench"] | None = None
-    hints: bool = False
+_FIELD_NAMES = {"mount": "mounts", "env": "inherit", "allow_host": "allow_hosts", "suite": "suites"}
 
 
 @dataclass(frozen=True)
@@ -56,25 +26,19 @@ class Experiment:
     """Each agent with its model."""
     spare_models: tuple[str, ...]
     """The models named although every agent is a control. They are meant for a `dce_agent` fixture's callable."""
-    repeats: int
-    check: bool
-    resume: bool
-    shard: tuple[int, int]
-    max_tokens: int | None
-    formats: tuple[str, ...]
-    prices: Path | None
+    repeats: Annotated[int, Field(gt=0)] = 1
+    check: bool = False
+    resume: bool = False
+    shard: tuple[int, int] = (1, 1)
+    max_tokens: Annotated[int, Field(gt=0)] | None = None
+    report: str = ""
+    prices: Path | None = None
 
 
 def read_experiment(config: pytest.Config) -> Experiment:
-    values = given(config)
-    try:
-        options = _Options.model_validate(values)
-    except ValidationError as error:
-        key = str(error.errors()[0]["loc"][0])
-        causes = dict.fromkeys(problem["msg"] for problem in error.errors() if problem["loc"][0] == key)
-        raise SetupError(f"--dce-{key.replace('_', '-')}={values[key]}: {', or '.join(causes)}") from None
-
-    if config.getoption("dce_agent_cmd") and not config.getoption("dce_agent") and options.agent == ["reference"]:
+    values: dict[str, Any] = {"output": "reports", **given(config)}
+    agents, models = values.pop("agent", ["reference"]), values.pop("model", [])
+    if config.getoption("dce_agent_cmd") and not config.getoption("dce_agent") and agents == ["reference"]:
         raise SetupError("--dce-agent-cmd needs --agent command, or the reference would run in its place")
 
     def base(key: str) -> Path:
@@ -84,44 +48,50 @@ def read_experiment(config: pytest.Config) -> Experiment:
     def path(key: str, value: str) -> Path:
         return Path(os.path.abspath(base(key) / Path(value).expanduser()))
 
-    try:
-        agent_args = tuple(shlex.split(options.agent_args))
-    except ValueError as error:
-        raise SetupError(f"--dce-agent-args: {error}") from None
-    same = {"runtime", "no_sandbox", "fresh_engine", "seed", "threshold", "timeout", "max_turns", "base_url"}
-    same |= {"agent_cmd", "agent_image", "direct", "mode", "rules", "hints"}
-    settings = Settings(
-        output=path("output", options.output),
-        suites=tuple(suite_folder(suite, base("suite")) for suite in options.suite),
-        agent_args=agent_args,
-        mounts=tuple(path("mount", mount) for mount in options.mount),
-        inherit=tuple(options.env),
-        allow_hosts=tuple(options.allow_host),
-        environ=read_environ(config.rootpath, config.invocation_params.dir),
-        **options.model_dump(include=same),
-    )
-    entrants = _entrants(options)
-    return Experiment(
-        settings,
-        entrants,
-        tuple(dict.fromkeys(options.model)) if all(agent_class(name).control for name, _ in entrants) else (),
-        options.repeats,
-        options.check,
-        options.resume,
-        _shard(options.shard),
-        options.max_tokens,
-        (options.report,) if options.report else (),
-        path("prices", options.prices) if options.prices else None,
-    )
+    readers: dict[str, Any] = {
+        "output": lambda value: path("output", value),
+        "prices": lambda value: path("prices", value) if value else None,
+        "mount": lambda mounts: [path("mount", mount) for mount in mounts],
+        "suite": lambda suites: [suite_folder(suite, base("suite")) for suite in suites],
+        "agent_args": shlex.split,
+        "shard": _shard,
+        "engine": lambda swaps: [f"{written}={used}" for written, used in read_swaps(swaps).items()],
+    }
+    shapes: dict[type | None, dict[str, Any]] = {
+        None: {name: _shape(choices) for name, choices in kind_options().items()},
+        **{owner: {each.name: each.type for each in fields(owner)} for owner in (Settings, Experiment)},
+    }
+    chosen: dict[type | None, dict[str, Any]] = {owner: {} for owner in shapes}
+    for key, value in values.items():
+        name = _FIELD_NAMES.get(key, key)
+        owner = next(owner for owner in shapes if name in shapes[owner])
+        try:
+            read = readers[key](value) if key in readers else value
+            chosen[owner][name] = TypeAdapter(shapes[owner][name]).validate_python(read)
+        except ValidationError as error:
+            causes = dict.fromkeys(problem["msg"] for problem in error.errors())
+            raise SetupError(f"--dce-{key.replace('_', '-')}={value}: {', or '.join(causes)}") from None
+        except ValueError as error:
+            raise SetupError(f"--dce-{key.replace('_', '-')}: {error}") from None
+    settings = Settings(environ=read_environ(config.rootpath, config.invocation_params.dir), **chosen[Settings])
+    entrants = _entrants(agents, models)
+    spare_models = tuple(dict.fromkeys(models)) if all(agent_class(name).control for name, _ in entrants) else ()
+    return Experiment(settings.with_kind_options(chosen[None]), entrants, spare_models, **chosen[Experiment])
 
 
-def _entrants(options: _Options) -> tuple[tuple[str, str | None], ...]:
+def _shape(choices: list[str]) -> Any:
+    if not choices:
+        return bool
+    return list[str] if choices[0].endswith("...") else Literal[*choices]
+
+
+def _entrants(agents: list[str], models: list[str]) -> tuple[tuple[str, str | None], ...]:
     pairs: list[tuple[str, str | None]] = []
-    for name, _, model in (agent.partition(":") for agent in options.agent):
+    for name, _, model in (agent.partition(":") for agent in agents):
         if agent_class(name).control:
             pairs.append((name, None))
         else:
-            pairs += [(name, each) for each in ([model] if model else options.model)] or [(name, None)]
+            pairs += [(name, each) for each in ([model] if model else models)] or [(name, None)]
     return tuple(dict.fromkeys(pairs))
 
 

@@ -1,7 +1,6 @@
 """The fixtures that a conftest may use or override, and the two test functions that every item is one of."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any, NoReturn
 
 import pytest
@@ -13,6 +12,7 @@ from pytest_dataclaw.kinds.base import Task
 from pytest_dataclaw.plugin.worker import SLOT, WORKER, Slot
 from pytest_dataclaw.results.record import Record
 from pytest_dataclaw.results.table import printable
+from pytest_dataclaw.results.wording import mistake_text
 
 
 @pytest.fixture
@@ -57,12 +57,12 @@ def dce_trial(request: pytest.FixtureRequest, dce_task: Task, dce_agent: Agent |
             _fail("the dce_agent fixture's callable is not told its model: name one --model for each run")
         dce_agent = CallableAgent(worker.experiment.settings, model, dce_agent)
 
-    def equip() -> Engine | None:
+    def engine_override() -> Engine | None:
         request.getfixturevalue("_dce_room")
         engine: Engine | None = request.getfixturevalue("dce_engine")
         return engine
 
-    record = worker.run(request.node, dce_task, dce_agent, equip)
+    record = worker.run(request.node, dce_task, dce_agent, engine_override)
     if record.status != "scored":
         _fail(f"not judged: {record.reason}")  # A failure in a fixture is what pytest shows as an error.
     shown: dict[str, Any] = record.model_dump(include={"overall_score", "artifact_score", "process_score", "solved"})
@@ -77,17 +77,17 @@ def trial_item(dce_trial: Record) -> None:
     wanted = "solved" if record.threshold == "solved" else f"{record.threshold:g}"
     process = "" if record.process_score is None else f", process {record.process_score:.3f}"
     lines = [f"score {record.overall_score:.3f} (artifact {record.artifact_score:.3f}{process}); wanted {wanted}"]
-    if record.termination != "finished":
-        lines.append(f"the agent ended with: {record.termination}")
     if record.flags:
         lines.append(f"flags: {', '.join(record.flags)}")
     if record.refused_hosts:
         lines.append(f"refused hosts (see --dce-allow-host): {', '.join(record.refused_hosts)}")
+    if record.mistake:
+        lines.append(f"mistake: {mistake_text(record.mistake)}")
     _fail("\n".join([*lines, record.reason or ""]).rstrip())
 
 
 def check_item(request: pytest.FixtureRequest, dce_task: Task) -> None:
-    from pytest_dataclaw.check import check_task
+    from pytest_dataclaw.trial.check import check_task
 
     worker = request.config.stash[WORKER]
     problem = _slot(request).problem
@@ -97,7 +97,7 @@ def check_item(request: pytest.FixtureRequest, dce_task: Task) -> None:
         problem = str(error)
     if problem:
         _fail(f"[task-loads] {problem}")
-    worker.news["findings"] = [{"task": dce_task.id, **asdict(finding)} for finding in findings]
+    worker.pending_report.findings = {dce_task.id: findings}
     if broken := [f"[{finding.rule}] {finding.note}" for finding in findings if finding.status == "broken"]:
         _fail("\n".join(broken))
 

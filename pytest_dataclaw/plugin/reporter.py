@@ -2,7 +2,9 @@
 
 import base64
 import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -10,8 +12,10 @@ import pytest
 
 from pytest_dataclaw.agents import agent_class
 from pytest_dataclaw.errors import DceError
+from pytest_dataclaw.kinds.base import Finding
 from pytest_dataclaw.plugin import fixtures
 from pytest_dataclaw.plugin.experiment import Experiment
+from pytest_dataclaw.plugin.worker import WorkerReport
 from pytest_dataclaw.results.disk import writing
 from pytest_dataclaw.results.plan import Planned
 from pytest_dataclaw.results.record import Record
@@ -19,7 +23,7 @@ from pytest_dataclaw.results.report import check_formats, load_prices, write_pla
 from pytest_dataclaw.results.store import identity, load_records, write_trial
 from pytest_dataclaw.results.table import counted, printable, score_table
 from pytest_dataclaw.sandbox import open_runtime
-from pytest_dataclaw.trial import prepare_agent
+from pytest_dataclaw.trial.run import prepare_agent
 
 
 class Reporter:
@@ -27,19 +31,22 @@ class Reporter:
         self._config = config
         self._experiment = experiment
         self._output = experiment.settings.output
-        self._formats = check_formats(experiment.formats)
+        self._formats = check_formats([experiment.report] if experiment.report else [])
         self._prices = load_prices(experiment.prices) if experiment.prices else None
         self._session: pytest.Session | None = None
         self._plan: dict[str, dict[str, Any]] = {}
         self._plan_written = False
         self._records: dict[str, Record] = {}
-        self._findings: list[dict[str, str]] = []
+        self._findings: dict[str, list[Finding]] = {}
         self._resumed = self._tokens = 0
         self._lines: list[str] = []
 
         earlier = load_records(self._output) if experiment.resume and self._output.is_dir() else []
         finished = {identity(record): record.model_dump() for record in earlier if record.status == "scored"}
-        self.for_workers: dict[str, Any] = {"finished": finished, "ledger": None}
+        outages = tempfile.TemporaryDirectory(prefix="dce-outages-")
+        config.add_cleanup(outages.cleanup)
+        self._schedule = Path(outages.name, "schedule")
+        self.for_workers: dict[str, Any] = {"finished": finished, "ledger": None, "outages": outages.name}
         if experiment.max_tokens:
             ledger = tempfile.NamedTemporaryFile(prefix="dce-tokens-")  # noqa: SIM115
             config.add_cleanup(ledger.close)
@@ -49,7 +56,7 @@ class Reporter:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
-        """Stop once, before any worker or engine starts, if a key, a program or the output folder is wanting."""
+        """Stop once, before any worker or engine starts, if a key, a program or the output folder is missing."""
         self._session = session
         settings = self._experiment.settings
         real = [
@@ -69,8 +76,21 @@ class Reporter:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        remote = {} if node.gateway.spec.popen and not node.gateway.spec.chdir else {"remote": True, "ledger": None}
-        node.workerinput["dataclaw"] = self.for_workers | remote
+        is_local = node.gateway.spec.popen and not node.gateway.spec.chdir
+        self._schedule.mkdir(exist_ok=True)
+        own = {"schedule": str(self._schedule)} if is_local else {"remote": True, "ledger": None, "outages": None}
+        node.workerinput["dataclaw"] = self.for_workers | own | {"scheduled": node.config.getvalue("dist") == "load"}
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
+        from pytest_dataclaw.plugin.scheduling import TrialScheduling
+
+        if config.getvalue("dist") != "load":
+            return None
+        earlier = []
+        with suppress(DceError):  # Earlier records only say which tasks are long.
+            earlier = load_records(self._output)
+        return TrialScheduling(config, log, self._schedule, earlier)
 
     def pytest_report_header(self) -> str:
         def entrant(name: str, model: str | None) -> str:
@@ -84,28 +104,28 @@ class Reporter:
         return printable(f"dataclaw: {who}; seed {experiment.settings.seed}; runtime {experiment.settings.runtime}")
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        news = vars(report).pop("dataclaw", {})
-        self._plan = self._plan or news.get("plan", {})
-        self._findings += news.get("findings", [])
-        if "record" not in news:
+        sent = WorkerReport.model_validate(vars(report).pop("dataclaw", {}))
+        self._plan = self._plan or sent.plan
+        self._findings |= sent.findings
+        if (record := sent.record) is None:
             return
-        record = self._records[report.nodeid] = Record.model_validate(news["record"])
+        self._records[report.nodeid] = record
         if record.kind != "unknown":
             self._rename_entrant(report.nodeid, record)
-        self._resumed += "resumed" in news
-        self._tokens += 0 if "resumed" in news else record.usage.total or 0
+        if sent.stopped and sent.stopped not in self._lines:
+            self._lines.append(sent.stopped)
+        self._resumed += sent.resumed
+        self._tokens += 0 if sent.resumed else record.usage.total or 0
         try:
-            if "files" in news:
-                write_trial(
-                    self._output, record, {name: base64.b64decode(data) for name, data in news["files"].items()}
-                )
+            if sent.files is not None:
+                write_trial(self._output, record, {name: base64.b64decode(data) for name, data in sent.files.items()})
             if not self._plan_written:
                 self._plan_written = True
                 write_plan(self._output, self._planned(whole=True))
         except DceError as error:
-            news["unsaved"] = str(error)
-        if "unsaved" in news:
-            self._stop(f"a record could not be saved: {news['unsaved']}")
+            sent.save_error = str(error)
+        if sent.save_error:
+            self._stop(f"a record could not be saved: {sent.save_error}")
         elif (budget := self._experiment.max_tokens) and self._tokens >= budget and self._unfinished():
             self._stop("the token budget is spent; --dce-resume finishes the run")
 
@@ -122,7 +142,7 @@ class Reporter:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         lines = self._check_summary() if self._findings else []
         if self._records:
-            lines += score_table(self._records.values(), self._planned())
+            lines += score_table(self._records.values(), self._planned(), self._prices)
             lines += [f"{counted(self._resumed, 'trial')} kept from earlier runs"] if self._resumed else []
         if lines:
             terminalreporter.write_sep("=", "dataclaw")
@@ -148,17 +168,18 @@ class Reporter:
         running.shouldstop = running.shouldstop or reason
 
     def _check_summary(self) -> list[str]:
-        held = Counter(finding["rule"] for finding in self._findings if finding["status"] == "held")
-        tasks = {finding["task"] for finding in self._findings}
-        broken = {finding["task"] for finding in self._findings if finding["status"] == "broken"}
+        found = [(task, finding) for task in sorted(self._findings) for finding in self._findings[task]]
+        rejected = sum((finding.rule, finding.status) == ("mutant-rejected", "held") for _, finding in found)
+        broken = {task for task, finding in found if finding.status == "broken"}
         unproven = defaultdict(list)
-        for finding in sorted(self._findings, key=lambda finding: finding["task"]):
-            if finding["status"] == "unproven":
-                unproven[finding["rule"], finding["note"]].append(finding["task"])
-        lines = [f"{counted(len(tasks), 'task')} checked, {len(broken)} broken"]
-        lines[0] += f"; {counted(held['mutant-rejected'], 'mutant')} rejected"
+        for task, finding in found:
+            if finding.status == "unproven":
+                unproven[finding.rule, finding.note].append(task)
+        lines = [f"{counted(len(self._findings), 'task')} checked, {len(broken)} broken"]
+        lines[0] += f"; {counted(rejected, 'mutant')} rejected"
         for (rule, note), ids in unproven.items():
-            lines.append(
-                f"unproven [{rule}] {note}: {', '.join(ids[:5])}{f' and {len(ids) - 5} more' * (len(ids) > 5)}"
-            )
-        return lines
+            more = f" and {len(ids) - 5} more" if len(ids) > 5 else ""
+            lines.append(f"unproven [{rule}] {note}: {', '.join(ids[:5])}{more}")
+        return lines + [
+            f"warning [{each.rule}] {task}: {each.note}" for task, each in found if each.status == "warning"
+        ]

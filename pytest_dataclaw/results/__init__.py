@@ -1,1 +1,1 @@
-"""Records, statistics and reports. This package knows nothing else of the project."""
+"""Records, statistics and reports. Of the rest of the project, this package imports only `errors`."""

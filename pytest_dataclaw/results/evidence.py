@@ -1,25 +1,28 @@
-"""What a trial's folder shows of the work: its prompt, steps and solution, as text of a bounded size.
+"""What a trial's folder shows of the work: its prompt, steps, solution and log, as text of a bounded size.
 
 A report must come out even when a folder is gone or a file in it is damaged, so nothing here raises.
 """
 
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pytest_dataclaw.errors import DceError
 from pytest_dataclaw.results.store import saved_files
-from pytest_dataclaw.results.table import printable
+from pytest_dataclaw.results.wording import printable
 
 MOST_STEPS = 200
 MOST_FILES = 12
 STEP_CHARACTERS = 3_000
 FILE_CHARACTERS = 30_000
+LOG_BYTES = 20_000
 
 _NOT_SOLUTION = {"prompt.md", "tools.jsonl", "trajectory.json", "usage.json", "agent.log", "facts.json"}
 _NOT_SOLUTION_FOLDERS = ("workspace/", "tables/")
+_CODE = (".py", ".sql", ".hql", ".sh", ".js", ".r")
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,15 @@ class Step:
 class Evidence:
     prompt: str = ""
     steps: list[Step] = field(default_factory=list)
-    """The agent's own account."""
+    """The steps as the agent reported them."""
     calls: list[Step] = field(default_factory=list)
-    """The harness's log of its tools."""
+    """The tool calls as the harness logged them."""
     solution: dict[str, str] = field(default_factory=dict)
+    code: dict[str, str] = field(default_factory=dict)
+    """The programs in the workspace that are not among the deliverables, such as a prep trial's."""
+    more_files: int = 0
+    """How many files of those two sorts were left out."""
+    log: str = ""
 
 
 def read_evidence(folder: Path) -> Evidence | None:
@@ -46,17 +54,27 @@ def read_evidence(folder: Path) -> Evidence | None:
         if not files:
             return None
         solution = [name for name in files if name not in _NOT_SOLUTION and not name.startswith(_NOT_SOLUTION_FOLDERS)]
+        workspace = {name.removeprefix("workspace/"): files[name] for name in files if name.startswith("workspace/")}
+        code = [name for name in workspace if name.lower().endswith(_CODE) and name not in solution]
+        code.sort(key=lambda name: (not name.startswith("solution."), name.count("/")))
+        calls = list(_until_damage(_calls(files["tools.jsonl"]))) if "tools.jsonl" in files else []
+        failures = [call.output.strip() for call in calls if call.failed and call.output.strip()][:MOST_STEPS]
+        steps = list(_until_damage(_steps(files["trajectory.json"], failures))) if "trajectory.json" in files else []
         return Evidence(
             prompt=_file(files["prompt.md"]) if "prompt.md" in files else "",
-            steps=_bounded(_steps(files["trajectory.json"])) if "trajectory.json" in files else [],
-            calls=_bounded(_calls(files["tools.jsonl"])) if "tools.jsonl" in files else [],
+            steps=_bounded(steps),
+            calls=_bounded(calls),
             solution={printable(name): _file(files[name]) for name in solution[:MOST_FILES]},
+            code={printable(name): _file(workspace[name]) for name in code[:MOST_FILES]},
+            more_files=len(solution[MOST_FILES:]) + len(code[MOST_FILES:]),
+            log=_end_of(files["agent.log"]) if "agent.log" in files else "",
         )
     except (OSError, DceError):
         return None
 
 
-def _steps(path: Path) -> Iterator[Step]:
+def _steps(path: Path, failures: Sequence[str]) -> Iterator[Step]:
+    """A call failed if the agent says so, or if it printed the error of a call that the harness logged as failed."""
     for step in json.loads(path.read_bytes())["steps"]:
         if step["source"] != "agent":
             continue
@@ -64,10 +82,12 @@ def _steps(path: Path) -> Iterator[Step]:
             if step.get(key):
                 yield Step(title, _text(step[key]))
         results = (step.get("observation") or {}).get("results") or []
-        outputs = {result.get("source_call_id"): result.get("content") for result in results}
+        by_call = {result.get("source_call_id"): result for result in results}
         for call in step.get("tool_calls") or []:
-            output = outputs.get(call["tool_call_id"])
-            yield Step(_text(call["function_name"]), _arguments(call["arguments"]), _text(output or ""))
+            result = by_call.get(call["tool_call_id"], {})
+            output = _text(result.get("content") or "")
+            failed = bool((result.get("extra") or {}).get("is_error")) or any(error in output for error in failures)
+            yield Step(_text(call["function_name"]), _arguments(call["arguments"]), output, failed)
 
 
 def _calls(path: Path) -> Iterator[Step]:
@@ -76,16 +96,18 @@ def _calls(path: Path) -> Iterator[Step]:
         yield Step(_text(f"claw {call['tool']}"), _arguments(call["arguments"]), _text(call["output"]), not call["ok"])
 
 
-def _bounded(source: Iterator[Step]) -> list[Step]:
-    steps: list[Step] = []
+def _until_damage(steps: Iterator[Step]) -> Iterator[Step]:
     try:
-        steps.extend(source)
+        yield from steps
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        steps.append(Step("The rest of this log is damaged.", failed=True))
-    if len(steps) > MOST_STEPS:
-        half = MOST_STEPS // 2
-        steps[half:-half] = [Step(f"{len(steps) - MOST_STEPS} more are in the trial's folder.")]
-    return steps
+        yield Step("The rest of this log is damaged.")
+
+
+def _bounded(steps: list[Step]) -> list[Step]:
+    if len(steps) <= MOST_STEPS:
+        return steps
+    half = MOST_STEPS // 2
+    return [*steps[:half], Step(f"{len(steps) - MOST_STEPS} more are in the trial's folder."), *steps[-half:]]
 
 
 def _arguments(arguments: Any) -> str:
@@ -112,3 +134,11 @@ def _file(path: Path) -> str:
         text = file.read(FILE_CHARACTERS)
         rest = "\n[the rest is in the trial's folder]" if file.read(1) else ""
     return "[not text]" if "\0" in text else printable(text) + rest
+
+
+def _end_of(path: Path) -> str:
+    """A log tells why an agent stopped at its end."""
+    with path.open("rb") as file:
+        skipped = file.seek(max(file.seek(0, os.SEEK_END) - LOG_BYTES, 0))
+        text = printable(file.read().decode(errors="replace"))
+    return f"[the first {skipped} bytes are in the trial's folder]\n{text}" if skipped else text

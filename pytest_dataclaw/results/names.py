@@ -19,6 +19,8 @@ _LIVE = re.compile(
     r"|setup\.cfg|\.git|\.env)|task\.md",
     re.DOTALL,
 )
+# GitHub refuses a whole artifact for one of these in a path. A zip file would turn a backslash into a folder.
+_UNPORTABLE = re.compile(r'["*:<>?|\\\r\n]')
 _LONGEST_PART = 80
 _LONGEST_NAME = 200
 _LONGEST_PATH = 600
@@ -32,7 +34,7 @@ def safe_part(name: str) -> str:
 
 
 def stored_names(names: Iterable[str]) -> dict[str, str]:
-    """The relative path under which each file is kept: its own, unless that is live, taken or too long."""
+    """The relative path under which each file is kept: its own, unless that is unsafe, taken or too long."""
     wanted = {name: _harmless(name) for name in names}
     folders = {str(parent).casefold() for path in wanted.values() for parent in PurePosixPath(path).parents}
     stored: dict[str, str] = {}
@@ -54,7 +56,8 @@ def check_inside(name: str) -> None:
 
 def _harmless(name: str) -> str:
     check_inside(name)
-    parts = [f"{part}.saved" if _LIVE.fullmatch(part) else part for part in name.split("/")]
+    escaped = _UNPORTABLE.sub(lambda found: f"%{ord(found[0]):02X}", name)
+    parts = [f"{part}.saved" if _LIVE.fullmatch(part) else part for part in escaped.split("/")]
     if OURS.fullmatch(parts[0]):
         parts[0] += ".saved"
     sizes = [len(part.encode(errors="replace")) for part in parts]

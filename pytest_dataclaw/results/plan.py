@@ -24,6 +24,8 @@ class Planned(BaseModel):
     model: str | None
     repeat: int
     category: str | None = None
+    kind: str | None = None
+    family: str | None = None
     engine: str | None = None
     domain: str | None = None
     language: str | None = None
@@ -37,10 +39,21 @@ def slot(trial: Planned | Record) -> tuple[str, str, str, int]:
     return trial.agent, trial.model or "", trial.task_id, trial.repeat
 
 
+def category_of(trial: Planned | Record) -> str | None:
+    """None if it is unknown: a plan need not name it, and a task that could not be loaded has only a placeholder."""
+    return None if trial.category == "broken" else trial.category
+
+
 def tidy_plan(planned: Plan | None) -> list[Planned]:
-    """Each trial once, in a fixed order."""
-    trials = {slot(trial): trial for trial in map(Planned.model_validate, planned or ())}
-    return [trials[key] for key in sorted(trials)]
+    """Return each planned trial once, in a fixed order. An entry with a category replaces one without."""
+    trials = {(slot(trial), category_of(trial) or ""): trial for trial in map(Planned.model_validate, planned or ())}
+    placed = {place for place, category in trials if category}
+    return [trials[place, category] for place, category in sorted(trials) if category or place not in placed]
+
+
+def without_record(planned: Iterable[Planned], records: Iterable[Record]) -> list[Planned]:
+    done = {(slot(record), category) for record in records for category in (category_of(record), None)}
+    return [trial for trial in planned if (slot(trial), category_of(trial)) not in done]
 
 
 def dump_plan(planned: Plan | None) -> list[dict[str, Any]]:

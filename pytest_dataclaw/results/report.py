@@ -22,7 +22,7 @@ FORMATS = ("json", "md", "html")
 
 
 def check_formats(formats: Iterable[str]) -> list[str]:
-    """Each format once. An item may be a list with commas, as typed."""
+    """Return each format once. An item may hold several, separated by commas."""
     names = [name.strip().lower() for item in formats for name in item.split(",") if name.strip()]
     for name in names:
         if name not in FORMATS:
@@ -44,8 +44,8 @@ def write_reports(
     names, plan, prices = check_formats(formats), tidy_plan(planned), prices or {}
     if not names:
         return []
-    field = entrants(records, plan)
-    standings = summarize(field, prices)
+    found = entrants(records, plan)
+    standings = summarize(found, prices)
 
     def folder_of(record: Record) -> Path:
         return (folders or {}).get(identity(record)) or output / trial_folder(record)
@@ -54,18 +54,18 @@ def write_reports(
         if name == "md":
             from pytest_dataclaw.results.markdown import markdown_report
 
-            return encode(markdown_report(field, standings, title))
+            return encode(markdown_report(found, standings, title))
         if name == "html":
             from pytest_dataclaw.results.html import html_report
 
-            return encode(html_report(field, standings, prices, folder_of, title))
+            return encode(html_report(found, standings, prices, folder_of, title))
         return json_bytes(
             {
                 "format": FORMAT,
                 "summary": [asdict(standing) for standing in standings],
                 "prices": {model: price.model_dump() for model, price in sorted(prices.items())},
                 "planned": dump_plan(plan),
-                "trials": [record.model_dump() for entrant in field for record in entrant.records],
+                "trials": [record.model_dump() for entrant in found for record in entrant.records],
             }
         )
 

@@ -18,7 +18,7 @@ class Estimate:
 
 
 def estimate_score(scores: Sequence[float]) -> Estimate:
-    """For one score from 0 to 1 per task: Wilson's interval, at the sample size that their variance is worth.
+    """Wilson's interval for one score from 0 to 1 per task, at the effective sample size that their variance gives.
 
     Unlike mean ± t·se it stays honest near 0 and 1, and five solved tasks do not give [1, 1].
     """
@@ -27,23 +27,27 @@ def estimate_score(scores: Sequence[float]) -> Estimate:
         return Estimate(mean, 0.0, 1.0)
     error = _standard_error(scores)
     size = n if error < NOISE else max(mean * (1 - mean) / error**2, 1.0)
-    pull = t_quantile(n - 1) ** 2 / size
-    centre = (mean + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
+    weight = t_quantile(n - 1) ** 2 / size
+    centre = (mean + weight / 2) / (1 + weight)
+    half = math.sqrt(weight * mean * (1 - mean) + weight**2 / 4) / (1 + weight)
     return Estimate(mean, min(max(centre - half, 0.0), mean), max(min(centre + half, 1.0), mean))
 
 
-def estimate_difference(differences: Sequence[float]) -> Estimate:
-    """For one paired difference per task: Student's interval."""
+def estimate_difference(differences: Sequence[float], limit: float = 1.0) -> Estimate:
+    """Student's interval for one paired difference per task. No difference can lie further from 0 than `limit`."""
     n, mean = len(differences), fmean(differences)
     if n == 1:
-        return Estimate(mean, -1.0, 1.0)
-    half = t_quantile(n - 1) * _standard_error(differences)
+        return Estimate(mean, -limit, limit)
+    half = student_half_width(differences)
     if half < NOISE:
-        # No spread was seen, yet this share of all tasks could go the other way without one being among ours.
+        # All differences are equal, yet this share of all tasks could go the other way without being sampled.
         unseen = 1 - 0.025 ** (1 / n)
         half = unseen * (2 * abs(mean) if abs(mean) > NOISE else 1)
-    return Estimate(mean, max(mean - half, -1.0), min(mean + half, 1.0))
+    return Estimate(mean, max(mean - half, -limit), min(mean + half, limit))
+
+
+def student_half_width(values: Sequence[float]) -> float:
+    return t_quantile(len(values) - 1) * _standard_error(values)
 
 
 def best_of(scores: Sequence[float], k: int) -> float:
@@ -52,7 +56,7 @@ def best_of(scores: Sequence[float], k: int) -> float:
 
 
 def worst_of(scores: Sequence[float], k: int) -> float:
-    """The same for the worst one. On 0 and 1 this is pass^k."""
+    """The mean of the worst of k repeats. On scores of 0 and 1 this is pass^k."""
     return 0.0 - best_of([-score for score in scores], k)
 
 

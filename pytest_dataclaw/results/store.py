@@ -1,10 +1,12 @@
 """Trials on disk: one folder each, which appears whole or not at all, and is never searched for further records."""
 
 import json
+import logging
 import os
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from fnmatch import fnmatch
@@ -19,11 +21,26 @@ from pytest_dataclaw.results.names import MARKER, OURS, RECORD, RENAMED, check_i
 from pytest_dataclaw.results.plan import PLAN_FILES, Planned, parse_plan, tidy_plan
 from pytest_dataclaw.results.prices import Price, parse_prices
 from pytest_dataclaw.results.record import FORMAT, Record
+from pytest_dataclaw.results.wording import one_line
 
 REPORT_FILES = "experiment_report_*.json"
 _IDENTITY = ("agent", "model", "category", "task_id", "repeat", "seed", "task_hash", "kind", "engine", "setup")
-_TRIAL_CURE = "Restore the file, or delete its folder and run the trial again."
+_TRIAL_CURE = "Restore the file, or delete its folder; --dce-resume runs the trial again."
 _REPORT_CURE = f"Name an output folder, or a file such as {REPORT_FILES}."
+_FILE_CURE = "Restore the file, or delete it."
+_log = logging.getLogger(__name__)
+
+
+class _NewerFormatError(SetupError):
+    """The file is intact, so leaving it out would run and pay for its trial again."""
+
+
+@dataclass(frozen=True)
+class Damage:
+    """A record, plan or report that could not be read, and was left out."""
+
+    file: Path
+    message: str
 
 
 @dataclass(frozen=True)
@@ -35,10 +52,11 @@ class Run:
     prices: dict[str, Price] = field(default_factory=dict)
     folders: dict[str, Path] = field(default_factory=dict)
     """Where each trial's files would be, by identity."""
+    damaged: list[Damage] = field(default_factory=list)
 
 
 def identity(record: Record) -> str:
-    """Equal for two records of the same trial."""
+    """A key that is equal for two records of the same trial."""
     return json.dumps([getattr(record, name) for name in _IDENTITY], sort_keys=True)
 
 
@@ -95,7 +113,7 @@ def saved_files(folder: Path) -> dict[str, Path]:
 
 
 def read_trial(folder: Path) -> tuple[Record, dict[str, bytes]]:
-    return _read_record(folder), {name: path.read_bytes() for name, path in saved_files(folder).items()}
+    return read_record(folder), {name: path.read_bytes() for name, path in saved_files(folder).items()}
 
 
 def replace_record(folder: Path, record: Record) -> Record:
@@ -108,33 +126,45 @@ def replace_record(folder: Path, record: Record) -> Record:
     return record
 
 
-def find_trials(path: Path) -> list[tuple[Path, Record]]:
-    """Every trial at or below a folder; none if there is no such folder."""
-    return [(file.parent, _read_record(file.parent)) for file in _result_files(path) if file.name == RECORD]
+def find_trials(path: Path, damaged: list[Damage] | None = None) -> list[tuple[Path, Record]]:
+    """Every readable trial at or below a folder. A damaged one is logged, and added to `damaged`."""
+    found = []
+    for file in _result_files(path):
+        if file.name == RECORD:
+            with skipping_damage(file, damaged):
+                found.append((file.parent, read_record(file.parent)))
+    return found
 
 
 def load_records(*paths: Path) -> list[Record]:
     return load_run(*paths).records
 
 
-def load_run(*paths: Path) -> Run:
-    """Merge output folders and reports. Of one trial's records the newest judged one counts, else the newest."""
-    found: list[tuple[Path, Record]] = []
+def load_run(*paths: Path, imported: Iterable[tuple[Path, Record]] = ()) -> Run:
+    """Merge output folders and reports. Of one trial's records the newest judged one counts, else the newest.
+
+    `imported` is trials that were read from another program's results, each with the folder of its files.
+    """
+    found = list(imported)
     planned: list[Planned] = []
     prices: dict[str, Price] = {}
+    damaged: list[Damage] = []
     for file in (file for path in paths for file in _sources(path)):
-        if file.name == RECORD:
-            found.append((file.parent, _read_record(file.parent)))
-            continue
-        document = read_json(file, _REPORT_CURE)
-        if not fnmatch(file.name, PLAN_FILES):
-            if not isinstance(document, dict) or not isinstance(document.get("trials"), list):
-                raise SetupError(f"{file}: is not a report, for it has no list of trials. {_REPORT_CURE}")
-            _check_format(document.get("format", FORMAT), file)
-            records = [_parse_record(trial, file, _REPORT_CURE) for trial in document["trials"]]
-            found += [(file.parent / trial_folder(record), record) for record in records]
-            prices |= parse_prices(document.get("prices") or {}, file)
-        planned += parse_plan(document, file)
+        # A file that the user named must be readable. One that was found in a folder costs only what it held.
+        with nullcontext() if file in paths else skipping_damage(file, damaged):
+            if file.name == RECORD:
+                found.append((file.parent, read_record(file.parent)))
+                continue
+            document = read_json(file, _REPORT_CURE if file in paths else _FILE_CURE)
+            if not fnmatch(file.name, PLAN_FILES):
+                found += [(file.parent / trial_folder(one), one) for one in _report_records(document, file, damaged)]
+                prices |= parse_prices(document.get("prices") or {}, file)
+            planned += parse_plan(document, file)
+
+    # If the agent was changed and its new trial was not judged, the old agent's score must not stand in for it.
+    by_age = sorted((record for _, record in found), key=lambda record: _moment(record.started_at))
+    newest = {identity(record): record.agent_hash for record in by_age if record.agent_hash}
+    found = [(folder, one) for folder, one in found if not one.agent_hash or one.agent_hash == newest[identity(one)]]
 
     def rank(trial: tuple[Path, Record]) -> tuple[bool, datetime, datetime, str, bool]:
         folder, record = trial
@@ -142,7 +172,29 @@ def load_run(*paths: Path) -> Run:
 
     best = {identity(record): (folder, record) for folder, record in sorted(found, key=rank)}
     folders = {key: folder for key, (folder, _) in best.items()}
-    return Run([best[key][1] for key in sorted(best)], tidy_plan(planned), prices, folders)
+    return Run([best[key][1] for key in sorted(best)], tidy_plan(planned), prices, folders, damaged)
+
+
+@contextmanager
+def skipping_damage(file: Path, damaged: list[Damage] | None) -> Iterator[None]:
+    try:
+        yield
+    except _NewerFormatError:
+        raise
+    except SetupError as error:
+        # The message may quote the file, so it is escaped before a terminal sees it.
+        _log.warning("Left out: %s", one_line(str(error)))
+        if damaged is not None:
+            damaged.append(Damage(file, str(error)))
+
+
+def _report_records(document: object, file: Path, damaged: list[Damage]) -> Iterator[Record]:
+    if not isinstance(document, dict) or not isinstance(document.get("trials"), list):
+        raise SetupError(f"{file}: is not a report, for it has no list of trials. {_REPORT_CURE}")
+    _check_format(document.get("format", FORMAT), file)
+    for trial in document["trials"]:
+        with skipping_damage(file, damaged):
+            yield _parse_record(trial, file, _FILE_CURE)
 
 
 def _sources(path: Path) -> list[Path]:
@@ -156,14 +208,21 @@ def _sources(path: Path) -> list[Path]:
     return [file for file in files if not (fnmatch(file.name, REPORT_FILES) and file.parent in with_trials)]
 
 
+def is_harbor_trial(names: Collection[str]) -> bool:
+    """Whether a folder with these files is a trial of Harbor's. Its agent may have written anything below it."""
+    return "config.json" in names and "trial.log" in names and RECORD not in names
+
+
 def _result_files(path: Path) -> Iterator[Path]:
     def unreadable(error: OSError) -> None:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
             raise SetupError(f"{error.filename}: cannot be read ({error.strerror}). Mend its permissions.") from error
 
     for parent, folders, names in os.walk(path, onerror=unreadable):
-        # The marker alone would not do: CI artifacts often lose hidden files.
-        if MARKER in names or RECORD in names:
+        if is_harbor_trial(names):
+            folders.clear()
+        # CI artifacts often lose hidden files, so a record also marks a trial's folder.
+        elif MARKER in names or RECORD in names:
             folders.clear()
             yield Path(parent, RECORD)
         else:
@@ -171,7 +230,7 @@ def _result_files(path: Path) -> Iterator[Path]:
             yield from (Path(parent, n) for n in sorted(names) if fnmatch(n, PLAN_FILES) or fnmatch(n, REPORT_FILES))
 
 
-def _read_record(folder: Path) -> Record:
+def read_record(folder: Path) -> Record:
     return _parse_record(read_json(folder / RECORD, _TRIAL_CURE), folder / RECORD, _TRIAL_CURE)
 
 
@@ -190,7 +249,8 @@ def _parse_record(value: object, path: Path, cure: str) -> Record:
 
 def _check_format(number: object, path: Path) -> None:
     if number != FORMAT:
-        raise SetupError(f"{path}: has format {number!r}, and this version reads {FORMAT}. Upgrade pytest-dataclaw.")
+        error = _NewerFormatError if isinstance(number, int) and number > FORMAT else SetupError
+        raise error(f"{path}: has format {number!r}, and this version reads {FORMAT}. Upgrade pytest-dataclaw.")
 
 
 def _moment(text: str | None) -> datetime:

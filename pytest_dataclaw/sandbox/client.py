@@ -11,11 +11,11 @@ from typing import Any, Protocol, Self
 
 from pytest_dataclaw.errors import HarnessError
 from pytest_dataclaw.sandbox.link import Channel, Link, Note, in_background
-from pytest_dataclaw.sandbox.spec import BASE, Files, Layout, Spec
+from pytest_dataclaw.sandbox.spec import BASE, Files, SandboxLayout, Spec
 
 MAX_OUTPUT = 64 << 20
 MAX_COPY = 256 << 20
-_PATIENCE = 300
+_REPLY_SECONDS = 300
 
 _BOOT = """
 import json, sys
@@ -27,7 +27,7 @@ module.main(**start)
 """
 
 
-def guest_command(layout: Layout) -> list[str]:
+def guest_command(layout: SandboxLayout) -> list[str]:
     """What a runtime starts as the sandbox's first process."""
     return [layout.python, "-I", "-S", "-X", "utf8", "-c", _BOOT]
 
@@ -37,10 +37,10 @@ class SandboxError(HarnessError):
 
 
 class Transport(Protocol):
-    """The standard streams of the guest."""
+    """The standard streams of the guest, which is the sandbox's first process (see `guest.py`)."""
 
     def read(self, size: int) -> bytes:
-        """Exactly `size` bytes, or fewer at the end."""
+        """Return exactly `size` bytes, or fewer when the stream has ended."""
 
     def write(self, data: bytes) -> None: ...
 
@@ -64,7 +64,7 @@ class Process:
         self.pid: int = sandbox._answer(channel)["pid"]
 
     def write(self, data: bytes) -> None:
-        """Write to its standard input. A process that has ended takes nothing, which shows when one reads."""
+        """Write to its standard input. If it has ended, the data is dropped and `read` returns no bytes."""
         with suppress(BrokenPipeError):
             self._channel.send(data)
 
@@ -72,7 +72,7 @@ class Process:
         self._channel.end()
 
     def read(self, timeout: float | None = None) -> bytes:
-        """The next bytes of its standard output, or none at the end. Raises `TimeoutError`."""
+        """Return the next bytes of its standard output, or empty bytes at its end. May raise `TimeoutError`."""
         return self._channel.receive(timeout)
 
     def wait(self, timeout: float | None = None) -> int | None:
@@ -105,7 +105,7 @@ class Process:
 
 
 class Sandbox:
-    def __init__(self, transport: Transport, spec: Spec, layout: Layout) -> None:
+    def __init__(self, transport: Transport, spec: Spec, layout: SandboxLayout) -> None:
         self.spec = spec
         self.workspace, self.scratch, self.home, self.temporary = layout.writable
         self.python = layout.python
@@ -113,6 +113,7 @@ class Sandbox:
         self._transport: Transport | None = transport
         self._handlers: dict[object, Callable[[Channel], None]] = {}
         self._servers: dict[int, socket.socket] = {}
+        self._dependents: list[Sandbox] = []
         self._link = Link(transport.read, transport.write, self._accept, 1)
 
         sources = [
@@ -181,17 +182,17 @@ class Sandbox:
         code = process.wait(left())
         if code is None:
             process.kill()
-            process.wait(_PATIENCE)
+            process.wait(_REPLY_SECONDS)
         stderr = process.stderr
         process._channel.close()
         return Finished(-9 if code is None else code, bytes(stdout), stderr, timed_out=code is None)
 
     def stop_processes(self, keep: Sequence[int] = ()) -> None:
-        """Return once every process has ended but those with these ids. The files stay."""
+        """Kill every process except those with these ids, and wait until they have ended. Files are kept."""
         self._ask("stop", keep=list(keep))
 
     def put(self, folder: str, files: Files) -> None:
-        """Write files under a folder. One that starts with `#!` can be executed."""
+        """Write files under a folder. A file that starts with `#!` is made executable."""
         channel = self._link.open({"op": "put", "folder": folder, "sizes": [(n, len(d)) for n, d in files.items()]})
         with suppress(BrokenPipeError):
             channel.send(b"".join(files.values()))
@@ -199,7 +200,7 @@ class Sandbox:
         self._answer(channel)
 
     def get(self, folder: str, first: Sequence[str] = (), limit: int = MAX_COPY) -> dict[str, bytes]:
-        """The regular files under a folder, up to `limit` bytes: those that match `first`, then shallow, small ones."""
+        """Copy out up to `limit` bytes of regular files: matches of `first`, and then shallow and small files."""
         channel = self._link.open({"op": "get", "folder": folder, "first": list(first), "limit": limit})
         content = b"".join(iter(channel.receive, b""))
         files, start = {}, 0
@@ -216,7 +217,7 @@ class Sandbox:
         return int(self._ask("free_port")["port"])
 
     def connect(self, port: int) -> int:
-        """A loopback port of the host that leads to `port` inside."""
+        """Return a loopback port of the host that forwards to `port` in the sandbox."""
         if port not in self._servers:
             server = self._servers[port] = socket.create_server(("127.0.0.1", 0))
 
@@ -230,7 +231,7 @@ class Sandbox:
         return int(self._servers[port].getsockname()[1])
 
     def listen(self, handler: Callable[[socket.socket], object]) -> int:
-        """A loopback port inside. Each connection to it is given to `handler`, on a thread of the host."""
+        """Open a loopback port in the sandbox. Each connection is given to `handler`, on a thread of the host."""
 
         def serve(channel: Channel) -> None:
             ours, theirs = socket.socketpair()
@@ -241,11 +242,17 @@ class Sandbox:
         return self._listen(serve)
 
     def expose(self, host_port: int) -> int:
-        """A loopback port inside that leads to a loopback port of the host."""
+        """Return a loopback port in the sandbox that forwards to a loopback port of the host."""
         return self._listen(lambda channel: channel.splice(socket.create_connection(("127.0.0.1", host_port))))
+
+    def ends_with_it(self, other: "Sandbox") -> None:
+        """End another sandbox when this one is ended."""
+        self._dependents = [other, *(each for each in self._dependents if each._transport)]
 
     def kill(self) -> None:
         """End the sandbox with all its processes and files."""
+        for dependent in self._dependents:
+            dependent.kill()
         transport, self._transport = self._transport, None
         for server in self._servers.values():
             with server, suppress(OSError):
@@ -269,9 +276,9 @@ class Sandbox:
 
     def _answer(self, channel: Channel) -> dict[str, Any]:
         try:
-            note = channel.receive_note(_PATIENCE)
+            note = channel.receive_note(_REPLY_SECONDS)
         except TimeoutError:
-            raise SandboxError(f"the {self.spec.role} sandbox gave no answer in {_PATIENCE} s") from None
+            raise SandboxError(f"the {self.spec.role} sandbox gave no answer in {_REPLY_SECONDS} s") from None
         if note is None:
             raise SandboxError(f"the {self.spec.role} sandbox has ended")
         if "error" in note:

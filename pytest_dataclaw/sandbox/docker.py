@@ -1,47 +1,38 @@
-"""The docker runtime: the same guest as process 1 of a container that has no network and publishes no port."""
+"""The docker runtime: each sandbox is a container, started by testcontainers, with no network and no published port."""
 
-import fcntl
-import hashlib
-import uuid
-from contextlib import suppress
+import os
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from docker.errors import DockerException
 from docker.types import LogConfig, Mount
 from testcontainers.core.docker_client import DockerClient
+from testcontainers.core.labels import SESSION_ID
 
 from pytest_dataclaw import progress
 from pytest_dataclaw.errors import SetupError
 from pytest_dataclaw.sandbox.client import Sandbox, SandboxError, guest_command
+from pytest_dataclaw.sandbox.docker_cleanup import RUN_LABEL, arrange_cleanup
+from pytest_dataclaw.sandbox.docker_container import SandboxContainer, cause_of
 from pytest_dataclaw.sandbox.docker_images import Images
-from pytest_dataclaw.sandbox.docker_stream import Attached, cause_of
-from pytest_dataclaw.sandbox.install import cache_folder, writing_cache
 from pytest_dataclaw.sandbox.runtime import Runtime
-from pytest_dataclaw.sandbox.spec import USER_ID, Layout, Spec
+from pytest_dataclaw.sandbox.spec import USER_ID, SandboxLayout, Spec
 from pytest_dataclaw.settings import Settings
 
-RUN_LABEL = "dataclaw.run"
 ROLE_LABEL = "dataclaw.role"
 
 _PROBE_SECONDS = 15
 _CALL_SECONDS = 300
 _THREADS = 8192
+_TMPFS = f"rw,exec,nosuid,nodev,uid={USER_ID},gid={USER_ID},mode=0755"
 _UNREADABLE = """
 import os, sys
-def check(path):
-    if not os.access(path, os.R_OK | (os.X_OK if os.path.isdir(path) else 0)):
+below = (os.path.join(top, name) for top, folders, files in os.walk(sys.argv[1]) for name in folders + files)
+for path in (sys.argv[1], *below):
+    if not os.path.islink(path) and not os.access(path, os.R_OK | (os.X_OK if os.path.isdir(path) else 0)):
         sys.exit(path)
-check(sys.argv[1])
-for top, folders, files in os.walk(sys.argv[1]):
-    for path in (os.path.join(top, name) for name in folders + files):
-        if not os.path.islink(path):
-            check(path)
 """
-
-
-class NoDaemon(SetupError):
-    """No daemon that runs Linux containers answers."""
 
 
 class Docker(Runtime):
@@ -51,16 +42,17 @@ class Docker(Runtime):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         try:
-            self._daemon = DockerClient(timeout=_PROBE_SECONDS)
-            self._info = self._daemon.client.info()
+            self._client = DockerClient(timeout=_PROBE_SECONDS).client
+            self._info = self._client.info()
         except (DockerException, OSError, ValueError) as error:
-            raise NoDaemon(f"no Docker daemon answers ({cause_of(error)})") from None
+            raise SetupError(f"no Docker daemon answers ({cause_of(error)})") from None
         if self._info["OSType"] != "linux":
-            raise NoDaemon(f"the Docker daemon runs {self._info['OSType']} containers, and Linux ones are needed")
-        self._daemon.client.api.timeout = _CALL_SECONDS
+            raise SetupError(f"the Docker daemon runs {self._info['OSType']} containers, and Linux ones are needed")
+        self._client.api.timeout = _CALL_SECONDS
         self.version: str = self._info["ServerVersion"]
-        self.images = Images(self._daemon.client, self.platform, self.hidden, settings.environ.get("DCE_BASE_IMAGE"))
-        self._run: str | None = None
+        self.images = Images(self._client, self.platform, self.hidden, settings.environ.get("DCE_BASE_IMAGE"))
+        # Each container opens a connection of its own, which must lead to this daemon even if the variables change.
+        self._connection = {"environment": dict(os.environ), "timeout": _CALL_SECONDS}
         self._checked: set[Path] = set()
 
     @property
@@ -77,24 +69,24 @@ class Docker(Runtime):
     def start(self, spec: Spec) -> Sandbox:
         mounts = self._mounts(spec)
         image = self.images.of(spec)
-        layout = Layout.standard(spec, self.images.variables(image) if spec.image else {})
-        try:
-            labels = {RUN_LABEL: self._join(), ROLE_LABEL: spec.role}
-            container = self._daemon.create(image, labels=labels, mounts=mounts, **_confinement(spec, layout))
-            transport = Attached(container)
-        except (DockerException, OSError) as error:
-            if "bind source path does not exist" in (cause := cause_of(error)):
-                cure = "share that folder with Docker, or pass --dce-runtime=local"
-                raise SetupError(f"the Docker daemon cannot see a path of this machine ({cause}): {cure}") from None
-            raise SandboxError(f"Docker could not start the {spec.role} sandbox: {cause}") from None
-        try:
-            sandbox = Sandbox(transport, spec, layout)
+        arrange_cleanup(self._client, self._info["ID"])
+        with ExitStack() as on_failure:
+            try:
+                layout = SandboxLayout.standard(spec, self.images.variables(image) if spec.image else {})
+                container = SandboxContainer(image, self._connection)
+                on_failure.callback(container.close)
+                container.tmpfs = dict.fromkeys(layout.writable, f"{_TMPFS},size={spec.disk_mb}m")
+                container.with_kwargs(mounts=mounts, **_options(spec, layout)).start()
+            except (DockerException, OSError) as error:
+                if "bind source path does not exist" in (cause := cause_of(error)):
+                    cure = "share that folder with Docker, or pass --dce-runtime=local"
+                    raise SetupError(f"the Docker daemon cannot see a path of this machine ({cause}): {cure}") from None
+                raise SandboxError(f"Docker could not start the {spec.role} sandbox: {cause}") from None
+            sandbox = Sandbox(container, spec, layout)
             for path in {*spec.mounts, *spec.data} - self._checked:
                 _check_readable(sandbox, path, needed=path in spec.data)
                 self._checked.add(path)
-        except BaseException:
-            transport.close()
-            raise
+            on_failure.pop_all()
         return sandbox
 
     def _mounts(self, spec: Spec) -> list[Mount]:
@@ -107,45 +99,13 @@ class Docker(Runtime):
         mounts |= {path: Mount(str(path), str(path.resolve()), "bind", read_only=True) for path in spec.data}
         return list(mounts.values())
 
-    def _join(self) -> str:
-        """This run's label. The first call removes the containers of runs that are over.
 
-        A run holds the lock of a file named for its label. The lock goes with the process, however that ends.
-        """
-        if self._run is None:
-            folder = cache_folder() / "runs" / hashlib.sha256(self._info["ID"].encode()).hexdigest()[:10]
-            with writing_cache():
-                folder.mkdir(parents=True, exist_ok=True)
-                with (folder / "gate").open("ab") as gate:
-                    fcntl.flock(gate, fcntl.LOCK_EX)
-                    for path in folder.glob("*.run"):
-                        self._sweep(path)
-                    run = uuid.uuid4().hex
-                    held = (folder / f"{run}.run").open("wb")
-                    fcntl.flock(held, fcntl.LOCK_EX)
-            _HELD.append(held)
-            self._run = run
-        return self._run
-
-    def _sweep(self, path: Path) -> None:
-        api = self._daemon.client.api
-        with suppress(DockerException, OSError), path.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            for container in api.containers(all=True, filters={"label": f"{RUN_LABEL}={path.stem}"}):
-                api.remove_container(container["Id"], v=True, force=True)
-            path.unlink()
-
-
-_HELD: list[object] = []
-"""Locks are kept until the process ends, since a sandbox may outlive the runtime that started it."""
-
-
-def _confinement(spec: Spec, layout: Layout) -> dict[str, Any]:
-    # The guest holds processes to the spec's limits, as it does under `local`. The kernel's limits are a backstop, and
-    # wider: they also count files in memory, and threads.
+def _options(spec: Spec, layout: SandboxLayout) -> dict[str, Any]:
+    # The guest enforces the spec's limits, as it does under `local`. The kernel's limits are a backstop. They are
+    # higher because they also count files in memory, and threads.
     memory = (spec.memory_mb + spec.disk_mb + 256) << 20
-    folder = f"rw,exec,nosuid,nodev,size={spec.disk_mb}m,uid={USER_ID},gid={USER_ID},mode=0755"
     return {
+        "labels": {RUN_LABEL: SESSION_ID, ROLE_LABEL: spec.role},
         "entrypoint": guest_command(layout),
         "stdin_open": True,
         "auto_remove": True,
@@ -159,7 +119,6 @@ def _confinement(spec: Spec, layout: Layout) -> dict[str, Any]:
         "cap_drop": ["ALL"],
         "security_opt": ["no-new-privileges"],
         "read_only": True,
-        "tmpfs": dict.fromkeys(layout.writable, folder),
         "shm_size": spec.disk_mb << 20,
         "mem_limit": memory,
         "memswap_limit": memory,

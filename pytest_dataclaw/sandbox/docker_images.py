@@ -16,20 +16,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from docker.credentials import StoreError
 from docker.errors import DockerException, ImageNotFound
 from filelock import FileLock
+from testcontainers.core.config import testcontainers_config
 
 from pytest_dataclaw import bundled, progress
 from pytest_dataclaw.errors import HarnessError, SetupError
-from pytest_dataclaw.sandbox.docker_stream import cause_of
-from pytest_dataclaw.sandbox.hidden import Hidden
+from pytest_dataclaw.sandbox.docker_container import cause_of
+from pytest_dataclaw.sandbox.hidden import HiddenPaths
 from pytest_dataclaw.sandbox.install import builds, cache_folder, install, prefix_of, writing_cache
 from pytest_dataclaw.sandbox.spec import ACCOUNTS, BASE, PREFIXES, Spec
 
 REPOSITORY = "pytest-dataclaw"
 HOLDS_LABEL = "dataclaw.environments"
 
-# Nothing is compiled or looked up in a sandbox.
+# Headers and manuals are left out of images, since sandboxes have no use for them.
 _UNUSED = tuple(map(Path, ("include", "man", "share/doc", "share/info", "share/man")))
 
 
@@ -41,13 +43,27 @@ class _Layer:
     digest: str
 
 
+def pull(client: Any, name: str) -> None:
+    """Pull an image. If the user's credential helper is broken, pull without signing in: public images allow that."""
+    try:
+        client.images.pull(name)
+    except DockerException as error:
+        if not isinstance(error.__cause__, StoreError):
+            raise
+        progress.say(f"pulling {name} without signing in: Docker's credential helper failed ({cause_of(error)})")
+        client.images.pull(name, auth_config={})
+
+
 class Images:
-    def __init__(self, client: Any, platform: str, hidden: Hidden, base: str | None) -> None:
+    def __init__(self, client: Any, platform: str, hidden: HiddenPaths, base: str | None) -> None:
         self._client = client
+        # Before a build, docker-py asks every credential helper and fails if one is broken. Our builds use no registry.
+        client.api._set_auth_headers = lambda headers: None
         self._platform = platform
         self._hidden = hidden
         self._dockerfile = (bundled.DOCKER / "Dockerfile").read_bytes()
-        self.base: str = base or re.findall(r"ARG BASE_IMAGE=(\S+)", self._dockerfile.decode())[0]
+        default = re.findall(r"ARG BASE_IMAGE=(\S+)", self._dockerfile.decode())[0]
+        self.base: str = base or testcontainers_config.hub_image_name_prefix + default
         self._digests: dict[tuple[Path, ...], str] = {}
 
     def of(self, spec: Spec) -> str:
@@ -71,14 +87,11 @@ class Images:
 
     def variables(self, image: str) -> dict[str, str]:
         """What an image sets with `ENV`."""
-        try:
-            lines = self._client.api.inspect_image(image)["Config"].get("Env") or []
-        except (DockerException, OSError) as error:
-            raise HarnessError(f"could not inspect {image}: {cause_of(error)}") from None
+        lines = self._client.api.inspect_image(image)["Config"].get("Env") or []
         return dict(line.partition("=")[::2] for line in lines)
 
     def built(self) -> dict[str, set[str]]:
-        """Our images by tag, each before the one that it extends, with the cache folders that went into it."""
+        """Map each of our images to the environments that it holds. An image comes before the one that it extends."""
         found = self._client.api.images(name=REPOSITORY, filters={"label": HOLDS_LABEL})
         return {
             tag: set(image["Labels"][HOLDS_LABEL].split())
@@ -106,7 +119,7 @@ class Images:
         try:
             if not self._id(name):
                 progress.say(f"pulling the image {name}")
-                self._client.images.pull(name)
+                pull(self._client, name)
         except DockerException as error:
             cure = "build it, or correct --dce-agent-image" if own else "set DCE_BASE_IMAGE to a Debian image you have"
             raise SetupError(f"Docker has no image {name}, and could not pull it ({cause_of(error)}): {cure}") from None
@@ -161,7 +174,7 @@ class Images:
     def _pack(self, layer: _Layer, context: IO[bytes]) -> None:
         def readable(entry: tarfile.TarInfo) -> tarfile.TarInfo:
             entry.mode = 0o755 if entry.mode & 0o100 else 0o644
-            entry.mtime = int(entry.mtime)  # Bytecode is valid only beside a source of the time that it names.
+            entry.mtime = int(entry.mtime)  # Cached bytecode is valid only if its source keeps this time.
             entry.uid = entry.gid = 0
             return entry
 

@@ -1,7 +1,7 @@
 """The first process of every sandbox. It serves the host over its standard streams, and ends when they close.
 
-It uses the standard library alone. As process 1 it cannot be signalled from inside, and its end is the end of every
-process in the sandbox, however the host went away.
+It uses only the standard library. As process 1 it cannot be signalled from inside, and when it exits the kernel kills
+every other process in the sandbox, so nothing outlives the host.
 """
 
 import fnmatch
@@ -16,8 +16,8 @@ from contextlib import suppress
 from pytest_dataclaw.sandbox.guest_processes import Processes
 from pytest_dataclaw.sandbox.link import Channel, Link, Note, in_background
 
-_MOST_FILES = 5000
-_DEEPEST = 24
+_MAX_FILES = 5000
+_MAX_DEPTH = 24
 
 
 class Guest:
@@ -30,7 +30,7 @@ class Guest:
     def _accept(self, request: Note, channel: Channel) -> None:
         try:
             channel.send_note(getattr(self, str(request.pop("op")))(channel, **request) or {})
-        except Exception as error:  # With no note, the host would take the sandbox for dead.
+        except Exception as error:  # Without a reply, the host would conclude that the sandbox has ended.
             channel.send_note({"error": str(error)})
         finally:
             channel.close()
@@ -46,7 +46,7 @@ class Guest:
             channel.send_note({"code": 127, "stderr": str(error).encode(errors="replace").decode("latin-1")})
             return
         channel.send_note({"pid": child.process.pid})
-        child.attend(channel)
+        child.relay(channel)
 
     def stderr(self, channel: Channel, pid: int) -> Note:
         child = self._processes.children.get(pid)
@@ -79,7 +79,7 @@ class Guest:
         with suppress(OSError):
             os.chmod(folder, 0o755)
         sizes = []
-        for name, size in sorted(_walk(os.path.realpath(folder)), key=rank)[:_MOST_FILES]:
+        for name, size in sorted(_walk(os.path.realpath(folder)), key=rank)[:_MAX_FILES]:
             if size <= limit:
                 with suppress(OSError), open(os.open(f"{folder}/{name}", os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
                     data = file.read(size) or b""
@@ -129,7 +129,7 @@ def _walk(root: str, below: str = "") -> Iterator[tuple[str, int]]:
             with suppress(OSError, UnicodeError):
                 entry.name.encode()
                 if entry.is_dir(follow_symlinks=False):
-                    if entry.name != "__pycache__" and below.count("/") < _DEEPEST:
+                    if entry.name != "__pycache__" and below.count("/") < _MAX_DEPTH:
                         yield from _walk(root, f"{below}{entry.name}/")
                 elif os.path.realpath(entry.path).startswith(root + "/") and stat.S_ISREG(entry.stat().st_mode):
                     yield below + entry.name, entry.stat().st_size
@@ -140,7 +140,7 @@ def _remove(path: str, keep: bool = False) -> None:
     if os.path.exists(path) and not os.path.islink(path) and os.statvfs(path).f_flag & os.ST_RDONLY:
         return
     if os.path.isdir(path) and not os.path.islink(path):
-        if os.stat(path).st_uid != os.getuid():  # Docker made it, on the way to a mount.
+        if os.stat(path).st_uid != os.getuid():  # Docker created it as the parent of a mount point.
             return
         os.chmod(path, 0o755)
         for name in os.listdir(path):

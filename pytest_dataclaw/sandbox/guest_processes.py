@@ -1,4 +1,4 @@
-"""The guest's care of processes: it starts them, reaps them, stops them and holds them to the sandbox's limits."""
+"""Start, reap and stop the processes in a sandbox, and enforce its limits on them. This runs in the guest."""
 
 import os
 import select
@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from pytest_dataclaw.sandbox.link import Channel, in_background
 
-_TAIL = 256 * 1024
+_STDERR_BYTES = 256 * 1024
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
@@ -26,9 +26,9 @@ class Child:
         os.close(self._signal)
 
     def log(self, data: bytes) -> None:
-        self.stderr = (self.stderr + data)[-_TAIL:]
+        self.stderr = (self.stderr + data)[-_STDERR_BYTES:]
 
-    def attend(self, channel: Channel) -> None:
+    def relay(self, channel: Channel) -> None:
         """Join its three streams to the channel, and send its exit as a note."""
         stdin, stdout, stderr = self.process.stdin, self.process.stdout, self.process.stderr
         assert stdin and stdout and stderr
@@ -67,16 +67,16 @@ class Child:
 
 
 class Processes:
-    def __init__(self, memory_mb: int, most: int) -> None:
+    def __init__(self, memory_mb: int, max_processes: int) -> None:
         self.children: dict[int, Child] = {}
         self._groups: set[int] = set()
         self._lock = threading.Lock()
-        self._stopping = threading.Lock()  # Or a stop that is under way would take a new process too.
+        self._stopping = threading.Lock()  # It keeps a stop in progress from killing a new process too.
         self._started = threading.Semaphore(0)
         self._confined = os.getpid() == 1
         in_background(self._reap)
         if self._confined:
-            in_background(self._watch, memory_mb, most)
+            in_background(self._watch, memory_mb, max_processes)
 
     def start(self, argv: list[str], env: dict[str, str], cwd: str) -> Child:
         pipe = subprocess.PIPE
@@ -93,7 +93,7 @@ class Processes:
             os.killpg(pid, signal.SIGKILL)
 
     def stop(self, keep: Collection[int] = ()) -> None:
-        """Return once no process is left but those to keep."""
+        """Kill every process except those in `keep`, and wait until they have ended."""
         if not self._confined:
             for group in self._groups - set(keep):
                 self.kill(group)
@@ -101,7 +101,7 @@ class Processes:
             return
         with self._stopping:
             while others := [pid for pid in _pids() if pid not in keep and _running(pid)]:
-                # As process 1 of its own namespace, -1 means every other process of this sandbox, at one stroke.
+                # The guest is process 1 of its own namespace, so -1 signals all the sandbox's other processes.
                 for pid in others if keep else [-1]:
                     with suppress(ProcessLookupError):
                         os.kill(pid, signal.SIGKILL)
@@ -119,12 +119,12 @@ class Processes:
             if child:
                 child.exited(status)
 
-    def _watch(self, memory_mb: int, most: int) -> None:
+    def _watch(self, memory_mb: int, max_processes: int) -> None:
         while True:
             time.sleep(0.2)
             pids = _pids()
-            if len(pids) > most:
-                self._announce(f"stopped: more than {most} processes")
+            if len(pids) > max_processes:
+                self._announce(f"stopped: more than {max_processes} processes")
                 self.stop()
                 continue
             sizes = {pid: _private_bytes(pid) for pid in pids}

@@ -10,7 +10,7 @@ from pytest_dataclaw.errors import SetupError
 _NAMES = {".git", ".env", "gt", "ground_truth.csv", "query_full.md", "amb_kb.json"}
 
 
-class Hidden:
+class HiddenPaths:
     def __init__(self, paths: Iterable[Path]) -> None:
         self._paths: set[Path] = set()
         self._found: dict[Path, list[Path]] = {}
@@ -25,7 +25,7 @@ class Hidden:
         return _outermost(path.relative_to(real) for path in self._paths if path.is_relative_to(real) and path.exists())
 
     def under(self, mount: Path) -> list[Path]:
-        """All that must be covered in a user's mount, relative to it: other suites and other runs' records too."""
+        """The paths to hide in a user's mount, relative to it. They include other suites and other runs' records."""
         real = mount.resolve()
         if not real.exists():
             raise SetupError(f"--dce-mount={mount}: there is no such file or folder")
@@ -38,9 +38,8 @@ class Hidden:
 
 
 def _holds_answers(folder: Path) -> bool:
-    return os.path.exists(folder / ".dce-trial") or (
-        os.path.exists(folder / "task.md") and os.path.isdir(folder / "gt")
-    )
+    is_task = os.path.exists(folder / "task.md") and os.path.isdir(folder / "gt")
+    return is_task or os.path.exists(folder / ".dce-trial")
 
 
 def _search(root: Path) -> Iterator[Path]:

@@ -19,6 +19,7 @@ import platformdirs
 
 from pytest_dataclaw import progress
 from pytest_dataclaw.errors import HarnessError, SetupError
+from pytest_dataclaw.sandbox.jars import pinned_jars
 from pytest_dataclaw.sandbox.spec import Environment
 
 RECEIPT = ".dce-installed.json"
@@ -42,10 +43,15 @@ def host_platform() -> str:
     return f"{'osx' if system == 'darwin' else system}-{'64' if machine == 'x86_64' else machine}"
 
 
+def is_wheels(environment: Environment) -> bool:
+    return (Path(__file__).with_name("pins") / f"{environment.name}.txt").exists()
+
+
 @cache
 def _folder_name(environment: Environment, platform: str) -> str:
-    pins = Path(__file__).with_name("pins") / f"{environment.name}.json"
+    pins = Path(__file__).with_name("pins") / f"{environment.name}.{'txt' if is_wheels(environment) else 'json'}"
     identity = pins.read_bytes() if pins.exists() else json.dumps(environment.specs).encode()
+    identity += b"".join(jar.sha256.encode() for jar in pinned_jars(environment.name))
     return f"{environment.name}-{platform}-{hashlib.sha256(identity).hexdigest()[:10]}"
 
 
@@ -58,7 +64,7 @@ def is_installed(environment: Environment, platform: str | None = None) -> bool:
 
 
 def builds(environment: Environment, platform: str) -> str:
-    """For records: which builds these are, and whether they were pinned or solved here."""
+    """Describe an environment for records: a digest of its packages, and whether they were pinned or solved here."""
     receipt = prefix_of(environment, platform) / RECEIPT
     return str(json.loads(receipt.read_bytes())["builds"]) if receipt.exists() else f"pinned {platform}"
 
@@ -76,8 +82,9 @@ def install(environment: Environment, platform: str | None = None) -> Path:
                     _run_installer(environment, platform or host_platform(), prefix)
         except OSError as error:
             cause = " ".join(str(error).split())[-600:]
+            source = "PyPI" if is_wheels(environment) else "conda-forge"
             raise HarnessError(
-                f"could not install {environment.name} from conda-forge into {prefix.parent}: {cause}\n"
+                f"could not install {environment.name} from {source} into {prefix.parent}: {cause}\n"
                 "Check the network and the free disk space, or point DCE_CACHE at another folder, and run again."
             ) from None
     return prefix

@@ -1,7 +1,7 @@
 """Many two-way channels over one byte stream, each with its own flow control.
 
-The host and the guest run this same file, so it uses the standard library alone. A channel carries bytes, and small
-JSON notes that overtake them. A slow reader holds up its own channel only.
+The host and the guest run this same file, so it uses only the standard library. A channel carries bytes, and also
+small JSON messages (notes) that do not wait behind the bytes. A slow reader delays only its own channel.
 """
 
 import itertools
@@ -54,7 +54,7 @@ class Channel:
         self._link.write(_END, self._number)
 
     def receive(self, timeout: float | None = None) -> bytes:
-        """The next bytes, or none at their end."""
+        """Return the next bytes, or empty bytes when no more will come."""
         with self._changed:
             if not self._changed.wait_for(lambda: self._chunks or self._ended or self.closed, timeout):
                 raise TimeoutError
@@ -77,7 +77,7 @@ class Channel:
             return self._notes.popleft() if self._notes else None
 
     def close(self) -> None:
-        """What was sent before can still be received."""
+        """Close both directions. What was sent before can still be received."""
         if not self.closed:
             self._link.write(_CLOSE, self._number)
             self.deliver(_CLOSE, b"")
@@ -130,7 +130,7 @@ class Link:
         accept: Callable[[Note, Channel], None],
         first_number: int,
     ) -> None:
-        """`read` gives all the bytes asked for, or fewer at the end. The two sides number from 1 and from 2."""
+        """`read` is short only at the stream's end. The host numbers its channels 1, 3, ..., and the guest 2, 4, ..."""
         self._read = read
         self._write = write
         self._accept = accept
@@ -164,7 +164,7 @@ class Link:
                     opened = self.channels[number] = Channel(self, number)
                     try:
                         in_background(self._accept, json.loads(payload), opened)
-                    except RuntimeError:  # No thread is to be had.
+                    except RuntimeError:  # The system cannot start another thread.
                         opened.close()
                 elif channel := self.channels.get(number):
                     channel.deliver(kind, payload)

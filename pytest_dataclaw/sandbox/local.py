@@ -10,9 +10,9 @@ from pathlib import Path
 
 from pytest_dataclaw.sandbox.client import Sandbox, guest_command
 from pytest_dataclaw.sandbox.install import install
-from pytest_dataclaw.sandbox.piped import Piped
+from pytest_dataclaw.sandbox.piped import PipeTransport
 from pytest_dataclaw.sandbox.runtime import Runtime
-from pytest_dataclaw.sandbox.spec import ACCOUNTS, USER_ID, Environment, Layout, Spec
+from pytest_dataclaw.sandbox.spec import ACCOUNTS, USER_ID, Environment, SandboxLayout, Spec
 from pytest_dataclaw.settings import Settings
 
 BUBBLEWRAP = Environment("bubblewrap", ("bubblewrap=0.11",))
@@ -35,7 +35,7 @@ class Local(Runtime):
         self._program = program
 
     def start(self, spec: Spec) -> Sandbox:
-        layout = Layout.standard(spec)
+        layout = SandboxLayout.standard(spec)
         prefixes = self._installed(spec)
         argv = [self._program, *_CONFINE, *_system_mounts()]
         argv += _cover(Path("/usr"), self.hidden.known_under(Path("/usr")))
@@ -43,6 +43,8 @@ class Local(Runtime):
             argv += _cover(Path.home(), [Path()])
         for folder in (*layout.writable, "/dev/shm"):
             argv += ["--size", str(spec.disk_mb << 20), "--tmpfs", folder]
+        if spec.workspace:
+            argv += ["--bind", str(spec.workspace), layout.workspace]
         for name, source in {**prefixes, **spec.programs}.items():
             argv += ["--ro-bind", str(source), layout.prefixes[name]]
             argv += _cover(source, self.hidden.known_under(source), Path(layout.prefixes[name]))
@@ -62,7 +64,7 @@ class Local(Runtime):
                 fds.append(source_fd)
                 argv += ["--file", str(source_fd), target]
             argv += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"]
-            return Sandbox(Piped([*argv, *guest_command(layout)], fds), spec, layout)
+            return Sandbox(PipeTransport([*argv, *guest_command(layout)], fds), spec, layout)
 
 
 def _system_mounts() -> list[str]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 _STARTER = ThreadPoolExecutor(1, "dce-starter")
 
 
-class Piped:
+class PipeTransport:
     def __init__(self, argv: Sequence[str], fds: Sequence[int] = (), after: Callable[[], object] | None = None) -> None:
         self._after = after
         self._log = tempfile.TemporaryFile()  # noqa: SIM115

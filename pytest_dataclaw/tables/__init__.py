@@ -1,1 +1,1 @@
-"""Read and compare tables. This package knows nothing else of the project."""
+"""Read table files, give their columns types, and compare tables by value."""

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pytest_dataclaw.tables.columns import family_of
-from pytest_dataclaw.tables.comparison import Comparison, Rules, Tally
+from pytest_dataclaw.tables.columns import JSON_OF_FLOATS, family_of
 from pytest_dataclaw.tables.database import Session, first_row, session
 from pytest_dataclaw.tables.files import compare_files
-from pytest_dataclaw.tables.frames import holds_json
+from pytest_dataclaw.tables.frames import as_json, holds_floats, holds_json
 from pytest_dataclaw.tables.matching import Matching, line_up
+from pytest_dataclaw.tables.outcome import Comparison, Rules, Tally
 from pytest_dataclaw.tables.source import Source
 from pytest_dataclaw.tables.survey import Hints, Side, schema_score, survey
 
@@ -21,8 +21,9 @@ __all__ = ["Comparison", "Rules", "Tally", "compare", "compare_files", "same_row
 def compare(
     expected: pa.Table, actual: pa.Table, rules: Rules | None = None, already_right: Sequence[pa.Table] = ()
 ) -> Comparison:
-    """`already_right` are tables that stood before the work began. What they have right earns nothing, but can be lost.
+    """Compare two tables.
 
+    `already_right` are tables that existed before the work began. What they had right earns nothing, but can be lost.
     Raises `TableError` only if the rules name a column that `expected` lacks.
     """
     rules = rules or Rules()
@@ -61,6 +62,7 @@ def compare(
         key=tuple(wanted.source.names[place] for place in plan.key),
         wrong_values=wrong_values,
         differences=differences,
+        read_as=now.read_as(),
     )
 
 
@@ -76,7 +78,7 @@ def same_rows(one: pa.Table, other: pa.Table) -> bool:
 
 
 def _identical(one: pa.Table, other: pa.Table) -> bool:
-    """A quick proof of equality: the same columns, types and rows. False proves nothing."""
+    """A quick test for the same columns, types and rows. Tables that fail it may still be equal."""
     if one.shape != other.shape or one.schema != other.schema or len(set(one.column_names)) < one.num_columns:
         return False
     order = [(pc.field(name), "ascending") for name in one.column_names]
@@ -94,8 +96,10 @@ def _side(db: Session, name: str, table: pa.Table) -> Side:
             column, overrides[place] = pa.nulls(len(column), pa.string()), None
         elif pa.types.is_decimal256(column.type):  # DuckDB has no such type
             column, overrides[place] = column.cast(pa.string()), "DECIMAL"
+        elif pa.types.is_nested(column.type) and "decimal256" in str(column.type):
+            column, overrides[place] = as_json(column), "JSON"
         elif holds_json(table.field(place)):
-            overrides[place] = "JSON"
+            overrides[place] = JSON_OF_FLOATS if holds_floats(table.field(place)) else "JSON"
         columns[f"c{place}"] = column
     db.register(name, pa.table(columns or {"nothing": pa.nulls(len(table))}))
     types = tuple(overrides.get(place, str(kind)) for place, kind in enumerate(db.table(name).types[: len(columns)]))

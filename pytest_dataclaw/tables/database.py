@@ -10,12 +10,15 @@ from uuid import uuid4
 
 import duckdb
 
+from pytest_dataclaw.interrupts import stop_if_interrupted
+
 Session = duckdb.DuckDBPyConnection
 
 
 @cache
 def _database() -> Session:
-    # Opening one costs more than a small comparison, so it is shared. DuckDB makes the folder only if it spills.
+    # Opening a database costs more than a small comparison, so it is shared.
+    # DuckDB makes the folder only if it spills.
     spill = Path(tempfile.gettempdir(), f"dce-tables-{uuid4().hex}")
     database = duckdb.connect(config={"temp_directory": str(spill), "autoinstall_known_extensions": False})
     database.execute("SET GLOBAL TimeZone = 'UTC'")
@@ -25,12 +28,13 @@ def _database() -> Session:
 @contextmanager
 def session() -> Iterator[Session]:
     """A connection whose temporary tables are its own, and end with it."""
+    stop_if_interrupted()
     with _database().cursor() as cursor:
-        cursor.execute("SET enable_progress_bar = false")  # under `python -c` it is on, and writes to stdout
+        cursor.execute("SET enable_progress_bar = false")  # Under `python -c` it is on, and writes to stdout.
         try:
             yield cursor
         except (duckdb.InternalException, duckdb.FatalException):
-            _database.cache_clear()  # It refuses all work from now on, which must not cost the next trial.
+            _database.cache_clear()  # The database is broken for good, so the next comparison opens a new one.
             raise
 
 

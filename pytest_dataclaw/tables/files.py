@@ -1,12 +1,15 @@
-"""Compare two table files. Rows that both hold letter for letter are set aside first, so only the rest are parsed."""
+"""Compare two table files. Rows that both spell the same are set aside first, so only the rest are parsed."""
 
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_dataclaw.tables.comparison import Comparison, Rules
 from pytest_dataclaw.tables.database import Session, first_row, session
+from pytest_dataclaw.tables.errors import TableError
 from pytest_dataclaw.tables.matching import Matching, Plan, line_up
-from pytest_dataclaw.tables.source import Source, with_sources
+from pytest_dataclaw.tables.names import fold, split_prefix
+from pytest_dataclaw.tables.opening import with_sources
+from pytest_dataclaw.tables.outcome import Comparison, Rules
+from pytest_dataclaw.tables.source import FileOptions, Source
 from pytest_dataclaw.tables.survey import Hints, Side, schema_score, survey
 
 _SAMPLE_ROWS = 2000
@@ -15,15 +18,41 @@ _SAMPLE_ROWS = 2000
 def compare_files(
     expected: Path | str, actual: Path | str, rules: Rules | None = None, hints: Hints | None = None
 ) -> Comparison:
-    """Only a blank cell is null. The tallies stay empty. Raises `TableError` if a file cannot be read."""
+    """Compare two files or folders of parts. The tallies stay empty. Raises `TableError` if one cannot be read."""
+    rules, hints = rules or Rules(), hints or Hints()
+    tables = [
+        (Path(expected), FileOptions(encoding=hints.encoding)),
+        (Path(actual), FileOptions(encoding=hints.encoding, plain_csv=hints.plain_csv)),
+    ]
     with session() as db:
-        paths = [Path(expected), Path(actual)]
-        return with_sources(
-            db, paths, (), lambda found: _compare(db, found[0], found[1], rules or Rules(), hints or Hints())
-        )
+        return with_sources(db, tables, lambda found: _compare(db, found[0], found[1], rules, hints))
+
+
+def _without_prefix(source: Source, other: Source) -> Source:
+    """A file that Hive printed, with `table.column` for each name, takes the bare names if the other file has them."""
+    names = split_prefix(source.names)[1]
+    return replace(source, names=tuple(names)) if set(map(fold, names)) <= set(map(fold, other.names)) else source
+
+
+def _with_empty_text_as_null(source: Source) -> Source:
+    texts = [f"nullif(c{place}, '') AS c{place}" for place, kind in enumerate(source.types) if kind == "VARCHAR"]
+    return replace(source, query=f"SELECT * REPLACE ({', '.join(texts)}) FROM ({source.query})") if texts else source
+
+
+def _refuse_surplus_empty_rows(db: Session, expected: Source, actual: Source) -> None:
+    """A spreadsheet leaves rows of empty cells by accident, but in an agent's output they are rows of nulls."""
+    [given] = first_row(db, actual.empty_rows)
+    if given and given > first_row(db, expected.empty_rows)[0]:
+        raise TableError(f"{actual.label}: it has surplus rows in which every cell is empty")
 
 
 def _compare(db: Session, expected: Source, actual: Source, rules: Rules, hints: Hints) -> Comparison:
+    if hints.plain_csv:
+        _refuse_surplus_empty_rows(db, expected, actual)
+    else:
+        expected, actual = _without_prefix(expected, actual), _without_prefix(actual, expected)
+    if expected.delimiter or actual.delimiter:  # Most programs write empty text and null alike in a CSV file.
+        expected, actual = _with_empty_text_as_null(expected), _with_empty_text_as_null(actual)
     plan = line_up(expected, actual, rules)
     alike = expected.written == actual.written and all(c.expected.kind == c.actual.kind for c in plan.columns)
     if alike and plan.columns:
@@ -42,6 +71,7 @@ def _compare(db: Session, expected: Source, actual: Source, rules: Rules, hints:
         key=tuple(expected.names[place] for place in plan.key),
         wrong_values=matching.wrong_values(),
         differences=matching.differences(),
+        read_as=matching.read_as(),
     )
 
 
@@ -59,7 +89,10 @@ def _match_unlike(
 def _match_alike(
     db: Session, expected: Source, actual: Source, plan: Plan, hints: Hints
 ) -> tuple[tuple[int, ...], Matching]:
-    """`bag` holds each distinct row once, under the expected table's column numbers, with its count on each side."""
+    """Match files whose columns have the same types.
+
+    The table `bag` holds each distinct row once, under the expected column numbers, with its count on each side.
+    """
     raws = ", ".join(column.expected.raw for column in plan.columns)
     db.execute(
         f"""CREATE OR REPLACE TEMP TABLE bag AS
@@ -74,7 +107,7 @@ def _match_alike(
     columns = [replace(column, actual=replace(column.actual, place=column.expected.place)) for column in plan.columns]
     if not unequal:
         return tuple(counts), Matching(db, plan, (Side(expected, ""), Side(actual, "")), "flaws")
-    # Chosen by content, so that the order of the rows cannot change a verdict.
+    # The sample is chosen by content, so that the order of the rows cannot change a verdict.
     db.execute(
         f"""CREATE OR REPLACE TEMP TABLE sampled AS
             SELECT rowid AS place, * FROM bag WHERE hash({raws}) % {distinct // _SAMPLE_ROWS + 1} = 0"""
@@ -83,7 +116,7 @@ def _match_alike(
         Side(s, f"FROM bag WHERE n{n} > 0", f"FROM sampled WHERE n{n} > 0") for n, s in enumerate((expected, actual))
     ]
     columns = survey(db, (whole[0], whole[1]), columns, hints)
-    # The same letters are another value where the two files order their dates, or mark their decimals, differently.
+    # The same text is another value where the two files order their dates, or mark their decimals, differently.
     same_meaning = all(
         c.expected.comma == c.actual.comma and len({c.expected.order, c.actual.order} - {None}) < 2 for c in columns
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -23,13 +24,25 @@ def from_frame(frame: pd.DataFrame) -> pa.Table:
     for name, series in frame.items():
         columns.append(column := _from_series(series))
         nested = is_text(column.type) and all(isinstance(value, Mapping | list | tuple) for value in series.dropna())
-        fields.append(pa.field(str(name), column.type, metadata=_HOLDS_JSON if nested else None))
+        notes = _HOLDS_JSON if nested else None
+        if nested and _has_float(list(series.dropna())):
+            notes = {**_HOLDS_JSON, b"numbers": b"floats"}
+        fields.append(pa.field(str(name), column.type, metadata=notes))
     return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
 
+def json_field(name: str) -> pa.Field:
+    """A column of JSON text. It compares by value, so its spacing and the order of its keys mean nothing."""
+    return pa.field(name, pa.string(), metadata=_HOLDS_JSON)
+
+
 def holds_json(field: pa.Field) -> bool:
-    """Whether `from_frame` wrote this column's text, whose spacing and order of keys therefore mean nothing."""
-    return bool(field.metadata == _HOLDS_JSON)
+    return bool((field.metadata or {}).get(b"holds") == b"json")
+
+
+def holds_floats(field: pa.Field) -> bool:
+    """Whether `from_frame` made this column's JSON from floats, which carry more noise than decimals."""
+    return bool((field.metadata or {}).get(b"numbers") == b"floats")
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -37,8 +50,25 @@ def is_text(kind: pa.DataType) -> bool:
 
 
 def as_text(value: Any) -> str | None:
+    """A plain value as its text, and a dict or a list as JSON."""
     value = _jsonable(value)
-    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if value is None or isinstance(value, str) else _dumped(value)
+
+
+def as_json(column: pa.ChunkedArray) -> pa.Array:
+    """A column of lists, maps or structs as JSON text."""
+    return pa.array([as_text(plain_value(value, column.type)) for value in column.to_pylist()], pa.string())
+
+
+def plain_value(value: Any, kind: pa.DataType) -> Any:
+    """Arrow gives a map as a list of pairs; this makes it a dict, at any depth."""
+    if value is None or not pa.types.is_nested(kind):
+        return value
+    if pa.types.is_map(kind):
+        return {key: plain_value(item, kind.item_type) for key, item in value}
+    if pa.types.is_struct(kind):
+        return {field.name: plain_value(value[field.name], field.type) for field in kind}
+    return [plain_value(item, kind.value_type) for item in value]
 
 
 def _jsonable(value: Any) -> Any:
@@ -50,7 +80,23 @@ def _jsonable(value: Any) -> Any:
         return [_jsonable(item) for item in value]
     if value is None or type(value).__name__ == "NAType" or value != value:
         return None
-    return value if isinstance(value, str | int | float) else str(value)
+    return value if isinstance(value, str | int | float | Decimal) else str(value)
+
+
+def _dumped(value: Any) -> str:
+    """The same as `json.dumps`, which cannot write a Decimal as a number with all its digits."""
+    if isinstance(value, dict):
+        members = (f"{_dumped('null' if key is None else key)}: {_dumped(item)}" for key, item in value.items())
+        return "{" + ", ".join(members) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_dumped, value)) + "]"
+    return format(value, "f") if isinstance(value, Decimal) else json.dumps(value, ensure_ascii=False)
+
+
+def _has_float(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    return any(map(_has_float, value)) if isinstance(value, list | tuple) else isinstance(value, float)
 
 
 def _has_struct(kind: pa.DataType) -> bool:

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pytest_dataclaw.tables.columns import Column, Reading
-from pytest_dataclaw.tables.comparison import SHOWN_ROWS, Difference, Row, Rules
 from pytest_dataclaw.tables.database import Session, first_row
+from pytest_dataclaw.tables.errors import TableError
 from pytest_dataclaw.tables.names import align
+from pytest_dataclaw.tables.number_sql import Allowance
+from pytest_dataclaw.tables.numbers import noise_near_zero
+from pytest_dataclaw.tables.outcome import SHOWN_ROWS, Difference, Row, Rules, look_alike
 from pytest_dataclaw.tables.pairing import pair, unpaired
 from pytest_dataclaw.tables.source import Source
 from pytest_dataclaw.tables.survey import Side
-from pytest_dataclaw.tables.text import TableError
 
 _CANDIDATES = 200
 
@@ -20,7 +22,7 @@ class Plan:
     """The columns of two tables, lined up. Places are those of the expected table."""
 
     columns: list[Column]
-    """Those that both have, and that are not ignored."""
+    """The columns that both tables have, and that are not ignored."""
     compared: list[int]
     key: list[int]
     missing: tuple[str, ...]
@@ -49,14 +51,15 @@ def line_up(expected: Source, actual: Source, rules: Rules) -> Plan:
     tolerances = dict(zip(find(list(rules.tolerance), "tolerance"), rules.tolerance.values(), strict=True))
     places = align(expected.names, actual.names)
     compared = [index for index in range(len(places)) if index not in ignored]
+    blank_is_null = bool(expected.delimiter or actual.delimiter)
     return Plan(
         columns=[
             Column(
                 expected.names[index],
                 "text",
-                Reading(index, expected.types[index], expected.written),
-                Reading(place, actual.types[place], actual.written),
-                float(tolerances.get(index, 0)),
+                Reading(index, expected.types[index], expected.written, blank_is_null),
+                Reading(place, actual.types[place], actual.written, blank_is_null),
+                Allowance(float(tolerances.get(index, 0))),
             )
             for index in compared
             if (place := places[index]) is not None
@@ -68,20 +71,29 @@ def line_up(expected: Source, actual: Source, rules: Rules) -> Plan:
     )
 
 
+def _one_to_one(pairs: Sequence[tuple[int, int]]) -> dict[int, int]:
+    """The pairs, less each one that has a row of an earlier one."""
+    chosen: dict[int, int] = {}
+    for one, other in pairs:
+        if one not in chosen and other not in chosen.values():
+            chosen[one] = other
+    return chosen
+
+
 class Matching:
     """Leaves the table `flaws` (id, matched, bad0, bad1...): the expected rows that no actual row wholly agrees with.
 
-    `matched` says that an actual row has its key, and `badN` that it is not, or that column N differs.
+    `matched` says that an actual row has the same key. `badN` says that there is no such row, or that column N differs.
     """
 
     def __init__(self, db: Session, plan: Plan, sides: tuple[Side, Side], flaws: str) -> None:
         self.db, self.plan, self.sides, self.flaws = db, plan, sides, flaws
         self.columns = plan.columns
         self.missing = self.surplus = self.matched = 0
-        """Rows with no agreeing partner on either side, and how many of them pair up by key."""
+        """How many rows of each side have no agreeing partner, and how many of them pair up by key."""
 
     def run(self, reserve: str | None = None, noise: bool = True) -> None:
-        """`reserve` is a query for rows that both sides hold letter for letter, besides those of `sides`.
+        """`reserve` is a query for rows that both sides spell the same, besides those of `sides`.
 
         The tables other than `flaws` belong to the latest run, so ask for `differences` before the next.
         """
@@ -116,34 +128,43 @@ class Matching:
                 {first.format(alone, 0, SHOWN_ROWS)} UNION ALL {first.format(alone, 1, _CANDIDATES)}"""
         )
         lone = self.db.execute(f"SELECT side, id FROM shown ORDER BY {order}").fetchall()
+        agreed = self._agreed("(FROM shown WHERE side = 0) e, (FROM shown WHERE side = 1) a", columns)
         if self.plan.key:
             expected = first.format("FROM rest WHERE id IN (SELECT e FROM keyed)", 0, SHOWN_ROWS)
             joined = f"{expected} e JOIN keyed ON keyed.e = e.id JOIN rest a ON a.side = 1 AND a.id = keyed.a"
-        else:
-            joined = "(FROM shown WHERE side = 0) e, (FROM shown WHERE side = 1) a"
-        verdicts = ", ".join(column.agrees() for column in self.columns)
-        by_row = ", ".join(f"{side}.{part}" for side in "ea" for column in columns for part in column.parts[:2])
-        near = self.db.execute(f"SELECT e.id, a.id, [{verdicts}] FROM {joined} ORDER BY {by_row}").fetchall()
-        if not self.plan.key:  # show a missing row beside the surplus row that is most like it
-            near = sorted((row for row in near if 2 * sum(row[2]) >= len(row[2])), key=lambda row: -sum(row[2]))
-        wrong: dict[int, tuple[int, list[bool]]] = {}
-        for one, other, agreed in near:
-            if one not in wrong and all(other != taken for taken, _ in wrong.values()):
-                wrong[one] = other, agreed
-        partners = [other for other, _ in wrong.values()]
-        missing = [row for side, row in lone if side == 0 and row not in wrong]
-        surplus = [row for side, row in lone if side == 1 and row not in partners][:SHOWN_ROWS]
-        left, right = self._written(0, [*wrong, *missing]), self._written(1, [*partners, *surplus])
+            keyed = self._agreed(joined, columns)
+            near, agreed = list(keyed), agreed | keyed
+        else:  # A missing row is shown beside the surplus row that is most like it.
+            near = [ids for ids, cells in agreed.items() if 2 * sum(cells) >= len(cells)]
+            near.sort(key=lambda ids: -sum(agreed[ids]))
+        missing, surplus = ([row for side, row in lone if side == which] for which in (0, 1))
+        wrong = _one_to_one(near)
+        surplus = [row for row in surplus if row not in wrong.values()][:SHOWN_ROWS]
+        left, right = self._written(0, [*wrong, *missing]), self._written(1, [*wrong.values(), *surplus])
+        # Rows that look the same are shown as a pair too, which makes the message say how they differ.
+        alike = [(one, other) for one in missing for other in surplus if look_alike(left[one], right[other])]
+        wrong = _one_to_one([*wrong.items(), *alike])
+
+        def differing(ids: tuple[int, int]) -> tuple[str, ...]:
+            return tuple(column.name for column, same in zip(self.columns, agreed[ids], strict=True) if not same)
+
         return (
-            *(
-                Difference(
-                    left[one], right[other], tuple(c.name for c, ok in zip(self.columns, agreed, strict=True) if not ok)
-                )
-                for one, (other, agreed) in wrong.items()
-            ),
-            *(Difference(left[row], None) for row in missing),
-            *(Difference(None, right[row]) for row in surplus),
+            *(Difference(left[one], right[other], differing((one, other))) for one, other in wrong.items()),
+            *(Difference(left[row], None) for row in missing if row not in wrong),
+            *(Difference(None, right[row]) for row in surplus if row not in wrong.values()),
         )
+
+    def read_as(self) -> dict[str, tuple[str, str]]:
+        if not (self.missing and self.surplus):
+            return {}
+        return {c.name: (c.expected.describe(c.family), c.actual.describe(c.family)) for c in self.columns}
+
+    def _agreed(self, joined: str, order: list[Column]) -> dict[tuple[int, int], list[bool]]:
+        """For the ids of each pair of rows `e` and `a` in `joined`, whether each of their cells agrees."""
+        verdicts = ", ".join(column.agrees() for column in self.columns)
+        by_row = ", ".join(f"{side}.{part}" for side in "ea" for column in order for part in column.parts[:2])
+        rows = self.db.execute(f"SELECT e.id, a.id, [{verdicts}] FROM {joined} ORDER BY {by_row}").fetchall()
+        return {(one, other): cells for one, other, cells in rows}
 
     def _cells(self, rows: Sequence[str]) -> str:
         selects = []
@@ -160,21 +181,16 @@ class Matching:
 
     def _measure(self) -> None:
         """Columns of whole numbers are exact. For the others, noise around zero is scaled to the expected values."""
-        numbers = [column for column in self.columns if column.family == "number"]
+        numbers = [column for column in self.columns if column.has_numbers]
         if not numbers:
             return
-        measures = ", ".join(
-            f"bool_or({c.v} <> floor({c.v}) OR abs({c.v}) >= 1e15), "
-            f"min(abs({c.v})), max(if(side = 0, abs({c.v}), NULL))"
-            for c in numbers
-        )
-        found = first_row(self.db, f"SELECT {measures} FROM cells")
+        found = first_row(self.db, f"SELECT {', '.join(sql for c in numbers for sql in c.measures())} FROM cells")
         measured = {}
         for index, column in enumerate(numbers):
-            fractional, smallest, largest = found[3 * index : 3 * index + 3]
-            only_noise = smallest == 0 and (largest or 0) < 1e-14
-            floor = 1e-9 if only_noise else min(1e-9, 1e-12 * (largest or 0))
-            measured[column] = replace(column, inexact=bool(fractional or column.tolerance), floor=floor)
+            inexact, has_digits, smallest, largest = found[4 * index : 4 * index + 4]
+            near_zero = noise_near_zero(smallest == 0, largest or 0)
+            allowance = replace(column.allowance, near_zero=near_zero, has_digits=bool(has_digits))
+            measured[column] = replace(column, inexact=bool(inexact or allowance.tolerance), allowance=allowance)
         self.columns = [measured.get(column, column) for column in self.columns]
 
     def _match_keys(self) -> None:
@@ -194,7 +210,7 @@ class Matching:
         if not ids:
             return {}
         side = self.sides[which]
-        texts = ", ".join((column.actual if which else column.expected).text for column in self.columns)
+        texts = ", ".join((column.actual if which else column.expected).shown for column in self.columns)
         wanted = ", ".join(map(str, ids))
         query = side.by_id.format(ids=wanted) if side.by_id else f"FROM ({side.rows}) WHERE id IN ({wanted})"
         rows = self.db.execute(f"SELECT id, {texts} FROM ({query})").fetchall()

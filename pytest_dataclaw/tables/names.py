@@ -19,3 +19,11 @@ def align(wanted: Sequence[str], given: Sequence[str]) -> list[int | None]:
                     places[index] = place
                     del free[place]
     return places
+
+
+def split_prefix(names: Sequence[str]) -> tuple[str, list[str]]:
+    """Hive prints each column as `table.column`. This gives the table, if all names share one, and the bare names."""
+    prefixes = {name.rpartition(".")[0] for name in names}
+    if len(prefixes) != 1 or "" in prefixes or any(name.endswith(".") for name in names):
+        return "", list(names)
+    return prefixes.pop(), [name.rpartition(".")[2] for name in names]

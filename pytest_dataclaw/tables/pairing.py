@@ -13,7 +13,7 @@ from pytest_dataclaw.tables.database import Session, first_row
 
 _FEW_ROWS = 50
 _LARGEST_CHAIN = 5_000**2
-"""In pairs of rows. A longer chain keeps what sorting gave."""
+"""The most pairs of rows that a matching looks at. A longer chain keeps the pairs that sorting gave."""
 
 
 def agree(columns: Sequence[Column]) -> str:
@@ -52,10 +52,13 @@ def pair(db: Session, cells: str, columns: Sequence[Column], pairs: str, reserve
         f"""CREATE OR REPLACE TEMP TABLE blocks AS FROM ({grouped})
             WHERE g IN (SELECT g FROM ({grouped}) WHERE g IN (FROM contested) GROUP BY g HAVING count(*) > 2)"""
     )
-    if not first_row(db, "SELECT count(*) FROM blocks")[0] or (left <= _FEW_ROWS and _hopeless(db, columns, pairs)):
+    if not first_row(db, "SELECT count(*) FROM blocks")[0] or (
+        left <= _FEW_ROWS and _nothing_agrees(db, columns, pairs)
+    ):
         return left
     for column in inexact:
-        _cut(db, column)
+        for value, is_gap in column.gaps():
+            _cut(db, value, is_gap)
     db.execute(f"DELETE FROM blocks WHERE g NOT IN ({_open_blocks(pairs)})")
     _pair_blocks(db, columns, pairs)
     _follow_chains(db, columns, pairs)
@@ -80,13 +83,13 @@ def _by_position(grouped: str, columns: Sequence[Column]) -> str:
 
 
 def _joined(rows: str, using: str, columns: Sequence[Column]) -> str:
-    # As a value, the test runs once for each pair. As a condition, it would become more keys for the join to hash.
+    # Inside coalesce, the test runs once for each pair. Bare, DuckDB would turn it into more keys for the join to hash.
     return f"""SELECT e.id AS e, a.id AS a
                FROM (FROM {rows} WHERE side = 0) e JOIN (FROM {rows} WHERE side = 1) a USING ({using})
                WHERE coalesce({agree(columns)}, false)"""
 
 
-def _hopeless(db: Session, columns: Sequence[Column], pairs: str) -> bool:
+def _nothing_agrees(db: Session, columns: Sequence[Column], pairs: str) -> bool:
     """Whether no unpaired expected row agrees with any actual row at all."""
     return not db.execute(
         f"""SELECT 1 FROM (FROM ({unpaired("blocks", pairs)}) WHERE side = 0) e
@@ -94,14 +97,13 @@ def _hopeless(db: Session, columns: Sequence[Column], pairs: str) -> bool:
     ).fetchall()
 
 
-def _cut(db: Session, column: Column) -> None:
-    """Split each block wherever this column's sorted values are too far apart to agree."""
+def _cut(db: Session, value: str, is_gap: str) -> None:
+    """Split each block wherever its sorted values are too far apart to agree."""
     db.execute(
         f"""CREATE OR REPLACE TEMP TABLE blocks AS
             SELECT * EXCLUDE (before) REPLACE (
-                hash(g, count(*) FILTER ({column.v} - before > 1.001 * {column.slack(column.v, "before")})
-                        OVER (PARTITION BY g ORDER BY {column.v})) AS g)
-            FROM (SELECT *, lag({column.v}) OVER (PARTITION BY g ORDER BY {column.v}) AS before FROM blocks)"""
+                hash(g, count(*) FILTER ({is_gap}) OVER (PARTITION BY g ORDER BY {value})) AS g)
+            FROM (SELECT *, lag({value}) OVER (PARTITION BY g ORDER BY {value}) AS before FROM blocks)"""
     )
 
 

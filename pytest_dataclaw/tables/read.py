@@ -5,36 +5,45 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pytest_dataclaw.tables import spelling
+from pytest_dataclaw.tables import formats, spelling
 from pytest_dataclaw.tables.database import Session, session
-from pytest_dataclaw.tables.source import Source, is_parquet, with_sources
-from pytest_dataclaw.tables.text import TableError
+from pytest_dataclaw.tables.names import split_prefix
+from pytest_dataclaw.tables.opening import with_sources
+from pytest_dataclaw.tables.parquet import read_parquet
+from pytest_dataclaw.tables.source import FileOptions, Source
 
 NULL_VALUES = ("", "\\N", "NULL")
 
 
 def read_table(
-    path: Path | str, null_values: Sequence[str] = NULL_VALUES, dates: spelling.DateOrder | None = None
+    path: Path | str,
+    null_values: Sequence[str] = NULL_VALUES,
+    dates: spelling.DateOrder | None = None,
+    encoding: str | None = None,
+    plain_csv: bool = False,
 ) -> pa.Table:
-    """CSV, TSV, JSON Lines or Parquet. The text formats give text columns, for `infer_types` or `conform` to type.
+    """Read a file or a folder of parts. All formats but Parquet give text, for `infer_types` or `conform` to type.
 
-    An unquoted empty cell is always null, and `""` is empty text. `dates` settles an open `03/04/2024`.
+    An unquoted empty cell is always null, and `""` is empty text. `dates` settles an ambiguous `03/04/2024`.
+    `plain_csv` is for an agent's output, which is refused unless it is comma-separated UTF-8 under one header line.
     """
     path = Path(path)
-    if is_parquet(path):
-        return _read_parquet(path)
+    parts = formats.parts_of(path) if path.is_dir() else [formats.Part(path, {})]
+    if formats.part_format(parts[0].path) == "parquet" and not plain_csv:
+        return read_parquet(parts)
+    options = FileOptions([marker for marker in null_values if marker], encoding, plain_csv)
     with session() as db:
-        return with_sources(db, [path], ["", *null_values], lambda sources: _load(db, sources[0], dates))
+        table = with_sources(db, [(path, options)], lambda sources: _load(db, sources[0], dates))
+    prefix, names = split_prefix(table.column_names)
+    if prefix and not plain_csv and prefix.lower() == (formats.table_in(path) or "").rpartition(".")[2]:
+        return renamed(table, names)
+    return table
 
 
-def _read_parquet(path: Path) -> pa.Table:
-    from pyarrow.parquet import ParquetFile
-
-    try:
-        with ParquetFile(path) as file:
-            return file.read()
-    except (pa.ArrowException, OSError) as error:
-        raise TableError(f"{path}: cannot be read as Parquet: {error}") from None
+def renamed(table: pa.Table, names: Sequence[str]) -> pa.Table:
+    """The table under other column names, with the notes that the reader left on its columns."""
+    fields = [field.with_name(name) for field, name in zip(table.schema, names, strict=True)]
+    return pa.Table.from_arrays(table.columns, schema=pa.schema(fields))
 
 
 def _load(db: Session, source: Source, dates: spelling.DateOrder | None) -> pa.Table:
@@ -42,12 +51,13 @@ def _load(db: Session, source: Source, dates: spelling.DateOrder | None) -> pa.T
     if not source.written:
         return table.rename_columns(source.names)
     db.register("loaded", table)
-    habits = spelling.habits(db, {name: f"SELECT DISTINCT {name} AS v FROM loaded" for name in table.column_names})
+    queries = {name: f"SELECT DISTINCT {name} AS v FROM loaded" for name in table.column_names}
+    found = spelling.column_formats(db, queries).values()
     fields = []
-    for name, own in zip(source.names, habits.values(), strict=True):
+    for name, own in zip(source.names, found, strict=True):
         notes = {
-            "dates": own.order or dates or spelling.shared_order(habits.values()) or "",
-            "decimal": "," if spelling.decimal_comma(own, habits.values(), source.semicolons) else ".",
+            "dates": own.order or dates or spelling.shared_order(found) or "",
+            "decimal": "," if spelling.decimal_comma(own, found, source.delimiter == ";") else ".",
         }
         fields.append(pa.field(name, pa.string(), metadata=notes))
     return pa.Table.from_arrays(table.columns, schema=pa.schema(fields))

@@ -14,9 +14,10 @@ K = TypeVar("K")
 
 _EXPONENT = r"([eE][+-]?\d{1,3})?"
 _CURRENCY = r"[$€£¥￥₹]"
+_PADDING = r"[\s\p{Zs}]*"
 _GAP = r"[ \x{a0}\x{202f}\x{2009}]"
 _ISO = r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?"
-_ZONED = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?(Z| UTC|[+-]\d\d(:?\d\d)?)"
+_ZONED = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)"
 _CLOCK = r"(?:,? +|t)(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m)?)$"
 _WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)(?:s|r|rs|day|sday|nesday|rsday|urday)?\.?,? +"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -28,7 +29,7 @@ _FALSE = "'false', 'f', 'no', 'n', '0', '0.0', '否'"
 
 
 def _let(name: str, value: str, body: str) -> str:
-    """`body` with `name` bound: DuckDB does not share repeated expressions inside a CASE."""
+    """SQL for `body` with `name` bound to `value`. DuckDB does not share repeated expressions inside a CASE."""
     return f"list_transform([{value}], lambda {name}: {body})[1]"
 
 
@@ -39,9 +40,9 @@ def _digits(comma: bool, zeros: bool) -> str:
     return rf"(({whole}|{grouped})({point}\d*)?|{point}\d+){_EXPONENT}"
 
 
-def _dressed(comma: bool, zeros: bool = False) -> str:
+def _formatted(comma: bool, zeros: bool = False) -> str:
     amount = f"({_CURRENCY}{_GAP}?)?{_digits(comma, zeros)}({_GAP}?{_CURRENCY})?"
-    return rf"\s*([+−-]?{amount}|{_CURRENCY}{_GAP}?[−-]{_digits(comma, zeros)}|\({amount}\)|{amount}-)\s*"
+    return rf"{_PADDING}([+−-]?{amount}|{_CURRENCY}{_GAP}?[−-]{_digits(comma, zeros)}|\({amount}\)|{amount}-){_PADDING}"
 
 
 def number(text: str, comma: bool = False, zeros: bool = False) -> str:
@@ -49,10 +50,38 @@ def number(text: str, comma: bool = False, zeros: bool = False) -> str:
     whole = r"\d+" if zeros else r"(0|[1-9]\d*)"
     plain = f"-?{whole}" if comma else rf"-?{whole}(\.\d+)?{_EXPONENT}"
     bare = rf"regexp_replace({text}, '^[^\d.,]+|[^\d]+$|[^\deE+{',' if comma else '.'}-]', '', 'g')"
-    sign = rf"CASE WHEN regexp_matches({text}, '^[^\d]*[(−-]|-\s*$') THEN '-' ELSE '' END"
+    sign = rf"CASE WHEN regexp_matches({text}, '^[^\d]*[(−-]|-{_PADDING}$') THEN '-' ELSE '' END"
     return (
         f"CASE WHEN regexp_full_match({text}, '{plain}') THEN {text} "
-        f"WHEN regexp_full_match({text}, '{_dressed(comma, zeros)}') THEN {sign} || replace({bare}, ',', '.') END"
+        f"WHEN regexp_full_match({text}, '{_formatted(comma, zeros)}') THEN {sign} || replace({bare}, ',', '.') END"
+    )
+
+
+def currency(text: str) -> str:
+    """The currency sign in a number's text, or the empty string."""
+    return f"replace(regexp_extract({text}, '{_CURRENCY}'), '￥', '¥')"
+
+
+def plain_number(text: str) -> str:
+    """The text, if it is a number as an engine prints one."""
+    return rf"CASE WHEN regexp_full_match({text}, '-?(0|[1-9]\d*)(\.\d+)?{_EXPONENT}') THEN {text} END"
+
+
+def plain_truth(text: str) -> str:
+    return f"CASE WHEN lower({text}) IN ('true', '1') THEN true WHEN lower({text}) IN ('false', '0') THEN false END"
+
+
+def plain_duration(text: str) -> str:
+    """An INTERVAL, if the text is `01:02:03` or an interval as DuckDB and PostgreSQL print one."""
+    pattern = r"(-?\d+ (year|month|mon|day)s? ?)*(-?\d\d+:\d\d:\d\d(\.\d+)?)?"
+    return f"(CASE WHEN regexp_full_match({text}, '{pattern}') THEN {text} END)::INTERVAL"
+
+
+def iso_moment(text: str) -> str:
+    """A TIMESTAMP in UTC, if the text is an ISO 8601 date, or a date and a time with its seconds."""
+    return (
+        rf"CASE WHEN regexp_full_match({text}, '\d{{4}}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d+)?)?') "
+        f"THEN try_cast({text} AS TIMESTAMP) WHEN regexp_full_match({text}, '{_ZONED}') THEN {_in_utc(text)} END"
     )
 
 
@@ -92,34 +121,42 @@ def moment(text: str, order: DateOrder | None) -> str:
     spelled = _let("midnight", dated, f"CASE WHEN {weekday_fits} THEN midnight + {clock} END")
     return (
         f"CASE WHEN regexp_full_match({text}, '{_ISO}') THEN try_cast({text} AS TIMESTAMP) "
-        f"WHEN regexp_full_match({text}, '{_ZONED}') THEN try_cast({text} AS TIMESTAMPTZ)::TIMESTAMP "
+        f"WHEN regexp_full_match({text}, '{_ZONED}') THEN {_in_utc(text)} "
         f"WHEN {text} IS NOT NULL THEN {_let('lowered', f'lower(trim({text}))', spelled)} END"
     )
 
 
+def _in_utc(text: str) -> str:
+    """DuckDB reads an offset only straight after the seconds, and Snowflake writes a space before it."""
+    joined = rf"regexp_replace(regexp_replace({text}, ' ?(Z|UTC|GMT)$', '+00'), ' ([+-][\d:]+)$', '\1')"
+    with_seconds = rf"regexp_replace({joined}, '([ T]\d\d:\d\d)([+-])', '\1:00\2')"
+    return f"try_cast({with_seconds} AS TIMESTAMPTZ)::TIMESTAMP"
+
+
 def json_text(text: str) -> str:
-    """Valid JSON. Hive leaves a map's numeric keys unquoted."""
+    """The text as valid JSON. Hive leaves a map's numeric keys unquoted, so these get their quotes."""
     quoted = rf"""regexp_replace({text}, '([{{,])(-?[\d.]+|true|false):', '\1"\2":', 'g')"""
     return f"CASE WHEN json_valid({text}) THEN {text} WHEN json_valid({quoted}) THEN {quoted} END"
 
 
 @dataclass(frozen=True)
-class Habits:
-    """What a column's own values say of its spelling. None where they do not settle it."""
+class ColumnFormat:
+    """What a column's own values show of its spelling. A field is None where they do not settle it."""
 
     order: DateOrder | None = None
     comma: bool | None = None
     """Whether the decimal mark is a comma."""
-    open_date: str | None = None
+    ambiguous_date: str | None = None
     """A value that is a date in either order."""
     has_comma: bool = False
     decimals: int = 0
     """The most digits after a point."""
+    currencies: frozenset[str] = frozenset()
 
 
-def habits(db: Session, columns: Mapping[K, str]) -> dict[K, Habits]:
-    """`columns` are queries that each give one text column, `v`."""
-    found = dict.fromkeys(columns, Habits())
+def column_formats(db: Session, columns: Mapping[K, str]) -> dict[K, ColumnFormat]:
+    """How each column spells its values. `columns` are queries that each give one text column, `v`."""
+    found = dict.fromkeys(columns, ColumnFormat())
     if not columns:
         return found
     lead = r"try_cast(regexp_extract(v, '(\d+)\D(\d+)', {}) AS INTEGER)"
@@ -127,30 +164,32 @@ def habits(db: Session, columns: Mapping[K, str]) -> dict[K, Habits]:
         rf"""SELECT i, count_if(one > 12 AND two <= 12), count_if(two > 12 AND one <= 12),
                     min(v) FILTER (one <= 12 AND two <= 12), count_if(comma AND NOT point),
                     count_if(point AND NOT comma), bool_or(comma AND contains(v, ',')),
-                    max(length(regexp_extract(v, '\.(\d+)$', 1)))
+                    max(length(regexp_extract(v, '\.(\d+)$', 1))),
+                    list(DISTINCT {currency("v")}) FILTER (comma OR point)
              FROM (SELECT i, v, CASE WHEN dated THEN {lead.format(1)} END AS one,
                           CASE WHEN dated THEN {lead.format(2)} END AS two,
-                          regexp_full_match(v, '{_dressed(True)}') AS comma,
-                          regexp_full_match(v, '{_dressed(False)}') AS point
-                   FROM (SELECT *, regexp_matches(v, '^\s*([A-Za-z]+\.?,? +)?{_YEAR_LAST}($|[ ,T])') AS dated
+                          regexp_full_match(v, '{_formatted(True)}') AS comma,
+                          regexp_full_match(v, '{_formatted(False)}') AS point
+                   FROM (SELECT *, regexp_matches(trim(v), '^([A-Za-z]+\.?,? +)?{_YEAR_LAST}($|[ ,T])') AS dated
                          FROM ({_stacked(columns.values())})))
              GROUP BY i"""
     ).fetchall()
     keys = list(columns)
-    for index, days, months, open_date, commas, points, has_comma, decimals in rows:
+    for index, days, months, ambiguous_date, commas, points, has_comma, decimals, signs in rows:
         order: DateOrder | None = None if not (days or months) else "day-first" if days >= months else "month-first"
         comma = commas > points if commas or points else None
-        found[keys[index]] = Habits(order, comma, open_date, bool(has_comma), decimals or 0)
+        currencies = frozenset(signs or ()) - {""}
+        found[keys[index]] = ColumnFormat(order, comma, ambiguous_date, bool(has_comma), decimals or 0, currencies)
     return found
 
 
-def shared_order(columns: Iterable[Habits]) -> DateOrder | None:
+def shared_order(columns: Iterable[ColumnFormat]) -> DateOrder | None:
     """The order of a file's dates, if all the columns that show one agree."""
     orders = {column.order for column in columns} - {None}
     return orders.pop() if len(orders) == 1 else None
 
 
-def decimal_comma(column: Habits, siblings: Iterable[Habits], semicolons: bool) -> bool:
+def decimal_comma(column: ColumnFormat, siblings: Iterable[ColumnFormat], semicolons: bool) -> bool:
     """The column's own values decide, then the file's other columns, then its delimiter."""
     if column.comma is not None:
         return column.comma
@@ -159,7 +198,7 @@ def decimal_comma(column: Habits, siblings: Iterable[Habits], semicolons: bool) 
 
 
 @dataclass(frozen=True)
-class Census:
+class TypeCounts:
     """How many of a column's distinct values read as each type."""
 
     values: int = 0
@@ -171,14 +210,14 @@ class Census:
     """Whether the truth values are plainly such: whole words, or both letters of a pair. A lone F may be a grade."""
 
 
-def census(db: Session, columns: Mapping[K, str]) -> dict[K, Census]:
-    found = dict.fromkeys(columns, Census())
+def type_counts(db: Session, columns: Mapping[K, str]) -> dict[K, TypeCounts]:
+    found = dict.fromkeys(columns, TypeCounts())
     if not columns:
         return found
     rows = db.execute(
-        rf"""SELECT i, count(*), count_if(regexp_full_match(v, '{_dressed(False)}|{_dressed(True)}')),
+        rf"""SELECT i, count(*), count_if(regexp_full_match(v, '{_formatted(False)}|{_formatted(True)}')),
                     count_if(CASE WHEN NOT regexp_matches(v, '\d\d') THEN false
-                                  WHEN regexp_matches(v, '^\s*{_YEAR_LAST}($|[ ,T]+\d\d?:)') THEN true
+                                  WHEN regexp_matches(trim(v), '^{_YEAR_LAST}($|[ ,T]+\d\d?:)') THEN true
                                   ELSE {moment("v", "day-first")} IS NOT NULL END),
                     count_if(CASE WHEN v[1] IN ('[', '{{') THEN json_valid(v) ELSE false END), count({truth("v")}),
                     bool_or(lower(trim(v)) IN ('true', 'false', 'yes', 'no', '是', '否'))
@@ -187,7 +226,7 @@ def census(db: Session, columns: Mapping[K, str]) -> dict[K, Census]:
              FROM (SELECT DISTINCT i, v FROM ({_stacked(columns.values())}) WHERE trim(v) <> '') GROUP BY i"""
     ).fetchall()
     keys = list(columns)
-    return found | {keys[index]: Census(*counts) for index, *counts in rows}
+    return found | {keys[index]: TypeCounts(*counts) for index, *counts in rows}
 
 
 def _stacked(queries: Iterable[str]) -> str:

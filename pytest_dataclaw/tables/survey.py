@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pytest_dataclaw.tables import spelling
 from pytest_dataclaw.tables.columns import Column, Family, Reading, family_of
 from pytest_dataclaw.tables.database import Session, first_row
+from pytest_dataclaw.tables.errors import TableError
 from pytest_dataclaw.tables.names import align
 from pytest_dataclaw.tables.source import Source
-from pytest_dataclaw.tables.spelling import Census, DateOrder, Habits
-from pytest_dataclaw.tables.text import TableError
+from pytest_dataclaw.tables.spelling import ColumnFormat, DateOrder, TypeCounts
 
 _FEW_VALUES = 50
 
@@ -19,11 +19,15 @@ class Hints:
     """What the caller knows of two files."""
 
     families: Mapping[str, Family] = field(default_factory=dict)
-    """By the expected file's column names."""
+    """The declared family of each column, by its name in the expected file."""
     dates: DateOrder | None = None
     """The order of dates that their own column does not settle."""
     usual_dates: DateOrder | None = None
     """The order of dates that nothing settles."""
+    encoding: str | None = None
+    """The encoding of both files, if it is not to be detected."""
+    plain_csv: bool = False
+    """Whether the actual file is an agent's output, which must be comma-separated UTF-8 under one header line."""
 
 
 @dataclass(frozen=True)
@@ -32,13 +36,16 @@ class Side:
     rows: str
     """A query for the rows, with an `id` each."""
     sample: str | None = None
-    """A query for some of them, if they are many."""
+    """A query for a sample of the rows, if they are many."""
     by_id: str | None = None
     """A query for the rows with the given `{ids}`, if `rows` leaves some aside."""
 
 
 def schema_score(expected: Source, actual: Source) -> float:
-    """MySQL has no booleans and Hive sends nested values as text, so those pairs of families count as one."""
+    """The score for columns and types.
+
+    MySQL has no booleans and Hive sends nested values as text, so each of those pairs of families counts as one.
+    """
     places = align(expected.names, actual.names)
     points = 0.0
     for kind, place in zip(expected.types, places, strict=True):
@@ -51,38 +58,46 @@ def schema_score(expected: Source, actual: Source) -> float:
 
 
 def survey(db: Session, sides: tuple[Side, Side], columns: list[Column], hints: Hints) -> list[Column]:
-    """`columns` come as text. They go with their families and readings."""
+    """The columns, each with its family and with the way in which each side spells it."""
     columns = _with_families(db, sides, columns, hints)
     queries = {
-        (index, which): _telling_values(side, reading, column.family)
+        (index, which): _deciding_values(side, reading, column.family)
         for index, column in enumerate(columns)
         for which, (side, reading) in enumerate(zip(sides, (column.expected, column.actual), strict=True))
-        if column.family in ("number", "time") and family_of(reading.kind) == "text"
+        if column.family in ("number", "time") and reading.written
     }
-    habits = spelling.habits(db, queries)
-    by_side = [[found for (_, which), found in habits.items() if which == wanted] for wanted in (0, 1)]
+    formats = spelling.column_formats(db, queries)
+    by_side = [[found for (_, which), found in formats.items() if which == wanted] for wanted in (0, 1)]
     settled = []
     for index, column in enumerate(columns):
-        own = [habits.get((index, which), Habits()) for which in (0, 1)]
+        own = [formats.get((index, which), ColumnFormat()) for which in (0, 1)]
         readings = []
         for which, reading in enumerate((column.expected, column.actual)):
             mine, other, source = own[which], own[1 - which], sides[which].source
             order = mine.order or hints.dates or other.order or spelling.shared_order(by_side[which])
             order = order or hints.usual_dates
-            if not order and mine.open_date and other.open_date:
-                order = "day-first"  # either order pairs the same values
-            if not order and mine.open_date and source.written and column.family == "time":
+            if not order and mine.ambiguous_date and other.ambiguous_date:
+                order = "day-first"  # Either order pairs the same values.
+            if not order and mine.ambiguous_date and source.written and column.family == "time":
                 raise TableError(
-                    f"{source.label}: in column {column.name!r}, {mine.open_date!r} may be day-first or month-first, "
-                    "and no other value settles it. Give --dates day-first or --dates month-first"
+                    f"{source.label}: in column {column.name!r}, {mine.ambiguous_date!r} may be day-first or "
+                    "month-first, and no other value settles it. Give --dates day-first or --dates month-first"
                 )
-            comma = spelling.decimal_comma(mine, by_side[which], source.semicolons)
+            comma = spelling.decimal_comma(mine, by_side[which], source.delimiter == ";")
             numeric = column.family == "number"
             readings.append(
-                replace(reading, comma=comma and numeric, order=order if mine.order or mine.open_date else None)
+                replace(reading, comma=comma and numeric, order=order if mine.order or mine.ambiguous_date else None)
             )
         printed = column.expected.written and own[0].decimals == 9
-        settled.append(replace(column, expected=readings[0], actual=readings[1], printed=printed))
+        settled.append(
+            replace(
+                column,
+                expected=readings[0],
+                actual=readings[1],
+                allowance=replace(column.allowance, printed=printed),
+                currencies=len(own[0].currencies | own[1].currencies) > 1,
+            )
+        )
     return settled
 
 
@@ -95,21 +110,21 @@ def _with_families(db: Session, sides: tuple[Side, Side], columns: list[Column],
     queries = {}
     for which, side in enumerate(sides if untyped else ()):
         raws = {index: (column.actual if which else column.expected).raw for index, column in untyped}
-        counts = ", ".join(f"count({raw})" for raw in raws.values())
-        sampled = first_row(db, f"SELECT {counts} FROM ({side.sample or side.rows})")
+        filled = ", ".join(f"count({raw})" for raw in raws.values())
+        sampled = first_row(db, f"SELECT {filled} FROM ({side.sample or side.rows})")
         for (index, raw), count in zip(raws.items(), sampled, strict=True):
             queries[index, which] = f"SELECT {raw} AS v FROM ({(count >= _FEW_VALUES and side.sample) or side.rows})"
-    census = spelling.census(db, queries)
+    counts = spelling.type_counts(db, queries)
     typed = []
     for index, column in enumerate(columns):
         declared = hints.families.get(column.name)
         if declared:
             family = declared
-        elif (index, 0) in census:
-            family = _spelled_family(census[index, 0], census[index, 1])
+        elif (index, 0) in counts:
+            family = _spelled_family(counts[index, 0], counts[index, 1])
         else:
             family = _common_family(family_of(column.expected.kind), family_of(column.actual.kind))
-        if family == "text" and column.tolerance and not declared:
+        if family == "text" and column.allowance.tolerance and not declared:
             family = "number"
         typed.append(replace(column, family=family, zeros=declared == "number"))
     return typed
@@ -122,7 +137,7 @@ def _common_family(one: Family | None, other: Family | None) -> Family:
     return families.pop() if len(families) == 1 else "text"
 
 
-def _spelled_family(expected: Census, actual: Census) -> Family:
+def _spelled_family(expected: TypeCounts, actual: TypeCounts) -> Family:
     if not expected.values:
         return "text"
     if expected.truths == expected.values and (expected.worded or (actual.worded and expected.numbers)):
@@ -134,12 +149,14 @@ def _spelled_family(expected: Census, actual: Census) -> Family:
     return "nested" if expected.nested == expected.values else "text"
 
 
-def _telling_values(side: Side, reading: Reading, family: Family) -> str:
+def _deciding_values(side: Side, reading: Reading, family: Family) -> str:
     """The sample, and every value beyond it that could change what the sample says."""
     if side.sample is None:
         return f"SELECT DISTINCT {reading.text} AS v FROM ({side.rows})"
-    telling = "contains(v, ',')" if family == "number" else "v NOT LIKE '____-%'"
+    # Every currency sign but the dollar takes more than one byte.
+    marked = "contains(v, ',') OR contains(v, '$') OR strlen(v) > length(v)"
+    deciding = marked if family == "number" else "v NOT LIKE '____-%'"
     return (
         f"SELECT {reading.text} AS v FROM ({side.sample}) "
-        f"UNION FROM (SELECT {reading.text} AS v FROM ({side.rows})) WHERE {telling}"
+        f"UNION FROM (SELECT {reading.text} AS v FROM ({side.rows})) WHERE {deciding}"
     )

@@ -4,27 +4,32 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pytest_dataclaw.tables import spelling
 from pytest_dataclaw.tables.database import Session, first_row, session
-from pytest_dataclaw.tables.frames import ARROW_ERRORS, as_text, from_frame, is_text
+from pytest_dataclaw.tables.errors import TableError
+from pytest_dataclaw.tables.frames import ARROW_ERRORS, as_text, from_frame, is_text, plain_value
 from pytest_dataclaw.tables.names import align
-from pytest_dataclaw.tables.text import TableError
 
 __all__ = ["TableError", "conform", "from_frame", "infer_types"]
+
+_FLOAT_DIGITS = 13
+"""With more digits than this before the point, a 64-bit float does not keep two after it."""
 
 
 def infer_types(table: pa.Table) -> pa.Table:
     """Text columns become integers, floats, booleans, dates or timestamps where every value reads as one.
 
-    Codes with leading zeros, and whole numbers too long for 64 bits, stay text.
+    Codes with leading zeros, and whole numbers too long for 64 bits, stay text. Very large fractions become decimals.
     """
     with session() as db:
         texts = _texts(db, table, [index for index, field in enumerate(table.schema) if is_text(field.type)])
-        counts = spelling.census(db, {index: text.query for index, text in texts.items()})
+        counts = spelling.type_counts(db, {index: text.query for index, text in texts.items()})
         columns = list(table.columns)
         for index, text in texts.items():
             kind = _inferred(db, text, counts[index])
@@ -67,7 +72,8 @@ class _Text:
     query: str
     comma: bool
     order: spelling.DateOrder | None
-    open_date: str | None
+    ambiguous_date: str | None
+    currencies: frozenset[str]
 
 
 def _texts(db: Session, table: pa.Table, places: list[int]) -> dict[int, _Text]:
@@ -75,25 +81,25 @@ def _texts(db: Session, table: pa.Table, places: list[int]) -> dict[int, _Text]:
         return {}
     db.register("texts", pa.table({f"c{place}": table.column(place) for place in places}))
     queries = {place: f"SELECT c{place} AS v FROM texts" for place in places}
-    habits = spelling.habits(db, queries)
+    formats = spelling.column_formats(db, queries)
     texts = {}
-    for place, own in habits.items():
+    for place, own in formats.items():
         # The reader notes what the whole file showed, which a sample of its rows may no longer show.
         noted = table.field(place).metadata or {}
-        order = own.order or noted.get(b"dates", b"").decode() or spelling.shared_order(habits.values())
+        order = own.order or noted.get(b"dates", b"").decode() or spelling.shared_order(formats.values())
         comma = (
-            noted[b"decimal"] == b"," if b"decimal" in noted else spelling.decimal_comma(own, habits.values(), False)
+            noted[b"decimal"] == b"," if b"decimal" in noted else spelling.decimal_comma(own, formats.values(), False)
         )
-        texts[place] = _Text(table.field(place).name, queries[place], comma, order, own.open_date)
+        texts[place] = _Text(table.field(place).name, queries[place], comma, order, own.ambiguous_date, own.currencies)
     return texts
 
 
-def _inferred(db: Session, text: _Text, counts: spelling.Census) -> pa.DataType | None:
+def _inferred(db: Session, text: _Text, counts: spelling.TypeCounts) -> pa.DataType | None:
     def every(value: str, *tests: str) -> tuple[bool, ...]:
         checks = ", ".join(f"bool_and(coalesce({test}, false))" for test in tests)
         return first_row(db, f"SELECT {checks} FROM (SELECT v, {value} AS x FROM ({text.query}) WHERE trim(v) <> '')")
 
-    if not counts.values:
+    if not counts.values or len(text.currencies) > 1:
         return None
     if counts.numbers == counts.values:
         readable, whole, fits = every(
@@ -102,7 +108,9 @@ def _inferred(db: Session, text: _Text, counts: spelling.Census) -> pa.DataType 
             r"regexp_full_match(x, '-?\d+')",
             "try_cast(x AS BIGINT) IS NOT NULL",
         )
-        return None if not readable or (whole and not fits) else pa.int64() if whole else pa.float64()
+        if not readable or (whole and not fits):
+            return None
+        return pa.int64() if whole else _fractional_type(db, text)
     if counts.truths == counts.values:
         return pa.bool_() if every("lower(trim(v))", "x IN ('true', 'false')")[0] else None
     if counts.moments == counts.values:
@@ -111,10 +119,28 @@ def _inferred(db: Session, text: _Text, counts: spelling.Census) -> pa.DataType 
     return None
 
 
+def _fractional_type(db: Session, text: _Text) -> pa.DataType | None:
+    """A 64-bit float, unless the numbers are so large that it would lose their cents."""
+    before, after, exponents = first_row(
+        db,
+        rf"""SELECT max(length(regexp_extract(x, '\d*'))), max(length(regexp_extract(x, '\.(\d+)', 1))),
+                    bool_or(contains(lower(x), 'e'))
+             FROM (SELECT ltrim({spelling.number("v", text.comma)}, '-') AS x FROM ({text.query}))""",
+    )
+    if before <= _FLOAT_DIGITS or exponents:
+        return pa.float64()
+    return pa.decimal128(38, after) if before + after <= 38 else None
+
+
 def _parse(db: Session, text: _Text, kind: pa.DataType) -> pa.ChunkedArray:
     types = pa.types
     if types.is_nested(kind):
         return _parse_json(text.name, db.sql(text.query).to_arrow_table().column(0), kind)
+    if len(text.currencies) > 1 and (types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind)):
+        raise TableError(
+            f"column {text.name!r} mixes the currencies {' '.join(sorted(text.currencies))}, which {kind} cannot keep "
+            "apart. Declare the column as text, or give the currency a column of its own"
+        )
     number = spelling.number("v", text.comma, zeros=True)
     if types.is_integer(kind):
         whole = rf"try_cast(nullif(regexp_extract({number}, '^(-?\d+)(\.0*)?$', 1), '') AS DECIMAL(38, 0))"
@@ -127,10 +153,10 @@ def _parse(db: Session, text: _Text, kind: pa.DataType) -> pa.ChunkedArray:
     elif types.is_boolean(kind):
         value = spelling.truth("v")
     elif types.is_date(kind) or types.is_timestamp(kind):
-        if text.order is None and text.open_date:
+        if text.order is None and text.ambiguous_date:
             raise TableError(
-                f"column {text.name!r}: {text.open_date!r} may be day-first or month-first, and no other value settles "
-                "it. Write the dates as YYYY-MM-DD, or set `dates` to day-first or month-first"
+                f"column {text.name!r}: {text.ambiguous_date!r} may be day-first or month-first, and no other "
+                "value settles it. Write the dates as YYYY-MM-DD, or set `dates` to day-first or month-first"
             )
         value = spelling.moment("v", text.order)
     elif types.is_time(kind):
@@ -160,21 +186,24 @@ def _convert(name: str, column: pa.ChunkedArray, kind: pa.DataType) -> pa.Chunke
         if types.is_dictionary(source):
             return conform(pa.table({name: column.cast(source.value_type)}), pa.schema([(name, kind)])).column(0)
         if types.is_nested(source):
-            return _from_values([_plain(value, source) for value in column.to_pylist()], kind)
+            return _from_values([plain_value(value, source) for value in column.to_pylist()], kind)
         if is_text(kind) and types.is_timestamp(source):
             return _evaluate(column.cast(pa.timestamp("us"), safe=False), "v::VARCHAR").cast(kind)
         if types.is_decimal(kind) and (
             types.is_floating(source) or types.is_integer(source) or types.is_decimal(source)
         ):
-            if kind.precision > 38 or types.is_decimal256(source):
+            if kind.precision > 38:
                 return column.cast(pa.string()).cast(kind)
+            if types.is_decimal256(source):  # DuckDB has no such type, and Arrow's own cast can wrap round.
+                column = column.cast(pa.string())
             # Through its shortest text, so that 2.675 rounds as it is written and not as it is stored.
             rounded = _evaluate(column, f"try_cast(v::VARCHAR AS DECIMAL({kind.precision}, {kind.scale}))")
             if rounded.null_count > column.null_count:
                 raise ValueError("a value is too large")
             return rounded.cast(kind)
-        rounds = types.is_floating(kind) or (types.is_temporal(kind) and types.is_temporal(source))
-        return column.cast(kind, safe=not rounds)
+        if types.is_temporal(kind) and types.is_temporal(source):  # It may lose precision, but must not overflow.
+            return column.cast(options=pc.CastOptions(kind, allow_time_truncate=True))
+        return column.cast(kind, safe=not types.is_floating(kind))
     except ARROW_ERRORS as error:
         raise TableError(f"column {name!r} holds {source}, which does not fit {kind}: {error}") from None
 
@@ -188,22 +217,16 @@ def _evaluate(column: pa.ChunkedArray, expression: str) -> pa.ChunkedArray:
 def _parse_json(name: str, column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
     texts = _evaluate(column, f"coalesce({spelling.json_text('v')}, nullif(trim(v), ''))").to_pylist()
     try:
-        return _from_values([None if text is None else json.loads(text) for text in texts], kind)
+        return _from_values([None if text is None else json.loads(text, parse_float=_exactly) for text in texts], kind)
     except json.JSONDecodeError as error:
         raise TableError(f"column {name!r}: {error.doc[:80]!r} is not JSON, which a {kind} is written as") from None
     except ARROW_ERRORS as error:
         raise TableError(f"column {name!r} does not fit {kind}: {error}") from None
 
 
-def _plain(value: Any, kind: pa.DataType) -> Any:
-    """Arrow gives a map as a list of pairs; this makes it a dict, at any depth."""
-    if value is None or not pa.types.is_nested(kind):
-        return value
-    if pa.types.is_map(kind):
-        return {key: _plain(item, kind.item_type) for key, item in value}
-    if pa.types.is_struct(kind):
-        return {field.name: _plain(value[field.name], field.type) for field in kind}
-    return [_plain(item, kind.value_type) for item in value]
+def _exactly(number: str) -> float | Decimal:
+    """A JSON number with all its digits. One with an exponent was a float when it was written."""
+    return float(number) if "e" in number.lower() else Decimal(number)
 
 
 def _from_values(values: list[Any], kind: pa.DataType) -> pa.Array:

@@ -15,6 +15,8 @@ class UsageError(Exception):
 def usage(tool: Tool) -> str:
     def word(param: Param) -> str:
         name = param.name.upper() + ("..." if param.type == "strings" else "")
+        if not param.positional:
+            name = f"--{param.name.replace('_', '-')} {name}"
         return name if param.required else f"[{name}]"
 
     return " ".join(["claw", tool.name, *map(word, tool.params)])
@@ -32,7 +34,7 @@ def from_words(tool: Tool, words: Sequence[str]) -> dict[str, Any]:
             arguments[params[option].name] = value if equals else next(remaining, "")
         else:
             rest.append(word)
-    unset = [param for param in tool.params if param.name not in arguments]
+    unset = [param for param in tool.params if param.positional and param.name not in arguments]
     for param in unset:
         if param.type == "strings" and rest:
             arguments[param.name], rest = rest, []

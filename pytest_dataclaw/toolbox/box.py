@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pytest_dataclaw.toolbox.arguments import UsageError, checked
+from pytest_dataclaw.toolbox.clock import Clock
 from pytest_dataclaw.toolbox.render import bounded
 from pytest_dataclaw.toolbox.tool import Call, Reply, Request, Tool
 
@@ -24,7 +25,7 @@ class Toolbox:
         self.tools = {tool.name: tool for tool in tools}
         self.calls: list[Call] = []
         self._sandbox = sandbox
-        self._deadline = time.monotonic() + timeout
+        self.clock = Clock(timeout)
         self._lock = threading.Lock()
         self._logged = 0
         self._closed = False
@@ -43,7 +44,9 @@ class Toolbox:
                 if name not in self.tools:
                     raise UsageError(f"there is no tool {name!r}: choose from {', '.join(self.tools)}")
                 arguments = checked(self.tools[name], arguments, self._sandbox.workspace)
-                reply = self.tools[name].call(Request(arguments, self._sandbox, self._deadline - started))
+                reply = self.tools[name].call(
+                    Request(arguments, self._sandbox, self.clock.deadline - started, self.clock)
+                )
                 output = bounded(reply)
             except UsageError as error:
                 reply = Reply(output := str(error), ok=False)
@@ -56,6 +59,9 @@ class Toolbox:
             self.calls.append(Call(name, json.loads(logged), reply.ok, output, seconds, reply.facts))
             return self.calls[-1], reply
 
+    def seconds_left(self) -> float:
+        return self.clock.left
+
     def close(self) -> None:
         """Refuse further calls, wait for the one under way, and raise any fault that a tool met."""
         self._closed = True
@@ -64,7 +70,7 @@ class Toolbox:
                 raise self._fault
 
     def _refusal(self, now: float) -> str | None:
-        if self._closed or self._fault or now >= self._deadline:
+        if self._closed or self._fault or now >= self.clock.deadline:
             return "the trial is over"
         if len(self.calls) >= MAX_CALLS or self._logged > MAX_LOG:
             return f"a trial may make {MAX_CALLS:,} tool calls, of {MAX_LOG >> 20} MB in all"

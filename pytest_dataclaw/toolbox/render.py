@@ -7,10 +7,11 @@ import io
 import itertools
 import json
 import math
-import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
+
+from rich.cells import cell_len
 
 from pytest_dataclaw.toolbox.tool import Reply
 
@@ -110,14 +111,11 @@ def _plain(value: Any) -> Any:
 def _text(value: Any) -> str:
     if hasattr(value, "nanoseconds") and isinstance(value, tuple):  # Arrow's interval.
         months, days, nanoseconds = value
-        return f"{months} months " * bool(months) + f"{days} days " * bool(days) + f"{nanoseconds / 1e9:.15g} seconds"
+        whole = [f"{count} {unit}" for count, unit in ((months, "months"), (days, "days")) if count]
+        return " ".join([*whole, f"{nanoseconds / 1e9:.15g} seconds"])
     if isinstance(value, list | dict | bool):
         return json.dumps(_plain(value), ensure_ascii=False)
     return value.hex() if isinstance(value, bytes) else format(value, "f") if isinstance(value, Decimal) else str(value)
-
-
-def _width(text: str) -> int:
-    return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
 
 
 def _cell(value: Any) -> str:
@@ -132,9 +130,9 @@ def _cell(value: Any) -> str:
 def _table(table: pa.Table) -> str:
     grid = [[_cell(name) for name in table.column_names]]
     grid += [[_cell(value) for value in row] for row in _rows(table.slice(0, SHOWN_ROWS))]
-    widths = [min(40, max(map(_width, column))) for column in zip(*grid, strict=True)]
+    widths = [min(40, max(map(cell_len, column))) for column in zip(*grid, strict=True)]
     lines = [
-        " | ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        " | ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
         for row in grid
     ]
     while len(lines) > 2 and sum(map(len, lines)) > SHOWN_TEXT:

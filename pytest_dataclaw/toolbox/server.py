@@ -8,6 +8,7 @@ import socket
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pytest_dataclaw.sandbox.shipping import put_code
 from pytest_dataclaw.toolbox import render
 from pytest_dataclaw.toolbox.arguments import UsageError, from_words, usage
 from pytest_dataclaw.toolbox.box import Toolbox
@@ -16,26 +17,32 @@ if TYPE_CHECKING:
     from pytest_dataclaw.sandbox import Sandbox
 
 MAX_REQUEST = 4 << 20
+CLIENT = Path(__file__).with_name("claw.py")
 _FORMATS = {"--csv": render.as_csv, "--json": render.as_json}
 
 
 def install_claw(toolbox: Toolbox, sandbox: Sandbox) -> dict[str, str]:
     """Put `claw` into the sandbox. Returns the environment that finds it."""
-
-    def serve(connection: socket.socket) -> None:
-        with connection.makefile("rb") as stream:
-            line = stream.readline(MAX_REQUEST + 1)
-        connection.sendall(json.dumps(answer(toolbox, line)).encode() + b"\n")
-
     # The port is in the file, not the environment, which MCP clients and login shells do not pass on.
-    source = Path(__file__).with_name("claw.py").read_text(encoding="utf-8")
-    start = f"main({sandbox.listen(serve)}, {MAX_REQUEST})"
     folder = f"{sandbox.scratch}/bin"
-    launcher = f'#!/bin/sh\nexec "{sandbox.python}" -I -S -X utf8 "{folder}/claw.py" "$@"\n'
-    sandbox.put(folder, {"claw": launcher.encode(), "claw.py": f"{source}\n{start}\n".encode()})
+    put_code(sandbox, CLIENT, folder)
+    port = sandbox.listen(lambda connection: serve_request(toolbox, connection))
+    sandbox.put(folder, {"claw": launcher(sandbox.python, folder, port)})
     path = f"{folder}:{sandbox.path}"
     sandbox.put(sandbox.home, {".bash_profile": f'export PATH="{path}"\n'.encode()})
     return {"PATH": path}
+
+
+def launcher(python: str, folder: str, address: int | str) -> bytes:
+    """The `claw` command, given the folder that holds a copy of `CLIENT`."""
+    start = f'import sys; sys.path.append("{folder}"); import claw; claw.main({json.dumps(address)}, {MAX_REQUEST})'
+    return f"""#!/bin/sh\nexec "{python}" -I -S -X utf8 -c '{start}' "$@"\n""".encode()
+
+
+def serve_request(toolbox: Toolbox, connection: socket.socket) -> None:
+    with connection.makefile("rb") as stream:
+        line = stream.readline(MAX_REQUEST + 1)
+    connection.sendall(json.dumps(answer(toolbox, line)).encode() + b"\n")
 
 
 def answer(toolbox: Toolbox, line: bytes) -> dict[str, Any]:
@@ -52,7 +59,7 @@ def answer(toolbox: Toolbox, line: bytes) -> dict[str, Any]:
                 return {"tools": [{"name": t.name, "description": t.help, "inputSchema": t.schema()} for t in tools]}
             case {"call": str(name), "arguments": dict(arguments)}:
                 call = toolbox.call(name, arguments)
-                return {"code": int(not call.ok), "stdout": call.output}
+                return {"code": int(not call.ok), "stdout": call.output, "unknown_tool": name not in toolbox.tools}
             case {"argv": list(words), "cwd": str(cwd), "stdin": str() | None as stdin}:
                 if all(isinstance(word, str) for word in words):
                     return _command(toolbox, words, cwd, stdin)

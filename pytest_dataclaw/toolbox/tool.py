@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from pytest_dataclaw.sandbox import Sandbox
+    from pytest_dataclaw.toolbox.clock import Clock
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Param:
     type: Literal["string", "integer", "object", "strings", "file"] = "string"
     """`strings` takes all remaining words. `file` is a path that reaches the tool relative to the workspace."""
     required: bool = True
+    schema: Mapping[str, Any] | None = None
+    """The JSON Schema of an `object`. Gemini leaves an object empty unless its properties are declared."""
+    positional: bool = True
+    """If not, it is given only as `--name VALUE`."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,8 @@ class Request:
     sandbox: Sandbox
     """The agent's sandbox, for tools that read or write its workspace."""
     seconds_left: float
+    clock: Clock | None = None
+    """The agent's, for a tool that has to wait for a provider."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +64,10 @@ class Tool:
             "strings": {"type": "array", "items": {"type": "string"}},
             "file": {"type": "string"},
         }
-        return {
-            "type": "object",
-            "properties": {p.name: {**types.get(p.type, {"type": p.type}), "description": p.help} for p in self.params},
-            "required": [p.name for p in self.params if p.required],
+        properties = {
+            p.name: {**(p.schema or types.get(p.type, {"type": p.type})), "description": p.help} for p in self.params
         }
+        return {"type": "object", "properties": properties, "required": [p.name for p in self.params if p.required]}
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,17 @@
 Both hand it an environment of the test's own making, so that only the pinned programs run and no real key is near.
 """
 
+import socket
+import socketserver
+import ssl
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from urllib.parse import urlsplit
+
+import trustme
 
 from pytest_dataclaw.agents import Job, agent_class
 from pytest_dataclaw.sandbox import open_runtime
@@ -18,6 +26,7 @@ from tests.support import need, run_pytest, write_files
 PROGRAMS = {"codex": "codex_cli_bin", "claude-code": "claude_agent_sdk", "codebuddy": "codebuddy_agent_sdk"}
 AGENTS = [*PROGRAMS, "api"]
 KEY = "dummy-key-5f2c81d7"
+NO_RETRIES = {"DCE_API_KEY": KEY, "DCE_REQUEST_RETRIES": "0"}
 SQL = "CREATE TABLE totals AS SELECT shop, sum(amount) AS total FROM orders GROUP BY shop"
 SOLVE = [
     Shell("claw describe orders"),
@@ -36,7 +45,7 @@ def sandboxed_runtime(name=None):
 
 def work(name, url=None, *, environ=None, timeout=300, tools=(), model="scripted", **settings):
     runtime = sandboxed_runtime(name)
-    environ = {"DCE_API_KEY": KEY} if environ is None else environ
+    environ = {"DCE_RETRY_PAUSE": "0", **({"DCE_API_KEY": KEY} if environ is None else environ)}
     agent = agent_class(name)(Settings(base_url=url, environ=environ, **settings), model)
     agent.prepare(runtime)
     with runtime.start(agent.spec(runtime)) as sandbox:
@@ -78,3 +87,52 @@ def for_every_agent(function, tmp_path_factory):
         sandboxed_runtime(name)
     with ThreadPoolExecutor(len(AGENTS)) as pool:
         return dict(zip(AGENTS, pool.map(function, AGENTS, folders), strict=True))
+
+
+def provider_certificate(*hosts, folder):
+    """A server's TLS context for these names, and the file of the authority that signed it."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert(*hosts).configure_cert(context)
+    authority.cert_pem.write_to_path(folder / "authority.pem")
+    return context, str(folder / "authority.pem")
+
+
+@contextmanager
+def office_proxy(ports):
+    """The proxy of a company's network, which reaches loopback alone. Yields its port and its log.
+
+    `ports` are those that it allows, or a dict from the port that is asked for to the one that it leads to.
+    """
+    heads = []
+
+    def copy(source, sink):
+        with suppress(OSError):
+            while data := source.recv(65536):
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    class Handler(socketserver.StreamRequestHandler):
+        rbufsize = 0
+
+        def handle(self):
+            head = b"".join(iter(self.rfile.readline, b"\r\n"))
+            heads.append(head.decode())
+            method, target, _ = heads[-1].split(" ", 2)
+            port = urlsplit(f"//{target}" if method == "CONNECT" else target).port
+            if port not in ports:
+                return self.wfile.write(b"HTTP/1.1 403 Forbidden\r\n\r\n")
+            with socket.create_connection(("127.0.0.1", ports[port] if isinstance(ports, dict) else port)) as server:
+                if method == "CONNECT":
+                    self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+                else:
+                    server.sendall(head + b"\r\n")
+                threading.Thread(target=copy, args=(self.connection, server), daemon=True).start()
+                return copy(server, self.connection)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as proxy:
+        proxy.daemon_threads = True
+        threading.Thread(target=proxy.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield proxy.server_address[1], heads
+        finally:
+            proxy.shutdown()

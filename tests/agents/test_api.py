@@ -5,10 +5,10 @@ import json
 import pytest
 
 from pytest_dataclaw.toolbox import Param, Reply, Tool
-from tests import model_server
 from tests.agents.rig import KEY, results, work
-from tests.model_server import Fail, ModelServer, Shell, Use
+from tests.model_server import Fail, ModelServer, Raw, Shell, Use
 
+AZURE = ("AZURE_API_BASE", "AZURE_API_KEY")
 SHOUT = Tool("shout-it", "Shout.", (Param("text", "What."),), lambda request: Reply(request.arguments["text"].upper()))
 
 
@@ -52,17 +52,20 @@ def test_the_cleaning_environments_settings_are_honoured():
 
 
 @pytest.mark.parametrize(
-    ("version", "path"),
+    ("names", "version", "api", "path"),
     [
-        ("2025-04-01", "/openai/deployments/scripted/chat/completions?api-version=2025-04-01"),
-        ("", "/openai/v1/chat/completions"),
+        (AZURE, "2025-04-01", "chat", "/openai/deployments/scripted/chat/completions?api-version=2025-04-01"),
+        (AZURE, "", "chat", "/openai/v1/chat/completions"),
+        (AZURE, "2025-04-01", None, "/openai/responses?api-version=2025-04-01"),
+        (AZURE, "2024-10-21", None, "/openai/v1/responses"),
+        (("AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY"), "", None, "/openai/v1/responses"),
     ],
 )
-def test_azure_is_asked_by_deployment(version, path, monkeypatch):
+def test_azure_is_asked_by_deployment(names, version, api, path, monkeypatch):
     monkeypatch.setenv("OPENAI_ORG_ID", "my-org")
     with ModelServer([]) as model:
-        base = model.url.removesuffix("v1")
-        work("api", environ={"AZURE_API_BASE": base, "AZURE_API_KEY": KEY, "AZURE_API_VERSION": version})
+        environ = {names[0]: model.url.removesuffix("v1"), names[1]: KEY, "AZURE_API_VERSION": version}
+        assert work("api", environ=environ, api=api).termination == "finished"
     [request] = model.requests
     assert (request.path, request.key) == (path, KEY)
     assert "my-org" not in request.headers.values()
@@ -89,10 +92,9 @@ def test_no_failure_of_the_first_request_is_scored(failure, retry, stop_run):
 
 
 @pytest.mark.parametrize(("finish", "retry"), [("content_filter", False), ("insufficient_system_resource", True)])
-def test_an_answer_that_the_provider_cut_short_is_not_scored(finish, retry, monkeypatch):
+def test_an_answer_that_the_provider_cut_short_is_not_scored(finish, retry):
     choice = {"message": {"role": "assistant", "content": "I will"}, "finish_reason": finish}
-    monkeypatch.setattr(model_server, "_whole_chat", lambda *_: {"choices": [choice]})
-    with ModelServer([]) as model:
+    with ModelServer([Raw({"choices": [choice]})]) as model:
         fault = work("api", model.url).fault
     assert (fault.retry, fault.stop_run) == (retry, False)
     assert finish in fault.reason

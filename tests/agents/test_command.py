@@ -30,7 +30,7 @@ def test_it_gets_the_prompt_the_model_and_a_way_to_it():
 def test_usage_has_one_meaning_and_survives_a_crash(usage, expected):
     outcome = work("command", agent_cmd=f"echo '{json.dumps(usage)}' > $DCE_USAGE_FILE; exit 3")
     assert (outcome.termination, outcome.fault) == ("crashed", None)
-    assert list(outcome.usage.model_dump().values()) == expected
+    assert [outcome.usage.input_tokens, outcome.usage.cached_tokens, outcome.usage.output_tokens] == expected
 
 
 @pytest.mark.parametrize("text", ['{"input_tok', "[1]", '{"input_tokens": -1, "output_tokens": "many"}'])

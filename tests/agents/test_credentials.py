@@ -11,6 +11,7 @@ from pytest_dataclaw.settings import Settings
 
 GATEWAY = "https://gateway.test/v1"
 GROQ = "https://api.groq.com/openai/v1"
+OAUTH = "CLAUDE_CODE_OAUTH_TOKEN"
 ALL = "OPENAI_API_KEY ANTHROPIC_API_KEY OPENROUTER_API_KEY GEMINI_API_KEY TOGETHER_API_KEY HF_TOKEN CODEBUDDY_API_KEY"
 
 
@@ -30,6 +31,9 @@ def agent(name, keys="", model="m", variables=None, **settings):
         ("codex", "m", f"{ALL} DCE_API_KEY", GATEWAY, {}, "gateway", "DCE_API_KEY"),
         ("claude-code", "sonnet", ALL, None, {}, "api.anthropic.com", "ANTHROPIC_API_KEY"),
         ("claude-code", "m", ALL, "https://openrouter.ai/api", {}, "openrouter.ai", "OPENROUTER_API_KEY"),
+        ("claude-code", "sonnet", OAUTH, None, {}, "api.anthropic.com", OAUTH),
+        ("claude-code", "sonnet", OAUTH, "https://api.anthropic.com", {}, "api.anthropic.com", OAUTH),
+        ("claude-code", "claude-opus-5", f"{OAUTH} OPENROUTER_API_KEY", None, {}, "openrouter", "OPENROUTER_API_KEY"),
         ("codebuddy", "m", ALL, None, {}, "www.codebuddy.ai", "CODEBUDDY_API_KEY"),
         ("codebuddy", "m", ALL, None, {"CODEBUDDY_INTERNET_ENVIRONMENT": "ioa"}, "copilot.", "CODEBUDDY_API_KEY"),
         ("api", "gemini-3-pro", ALL, None, {}, "generativelanguage.", "GEMINI_API_KEY"),
@@ -83,6 +87,9 @@ def test_the_example_file_as_shipped_holds_no_key(name):
         ("codex", {"keys": ALL, "variables": {"HTTPS_PROXY": "socks5://proxy.test"}}, "must be an http:// proxy"),
         ("codex", {"keys": ALL, "variables": {"DCE_REQUEST_RETRIES": "many"}}, "whole number"),
         ("codebuddy", {"keys": ALL, "variables": {"CODEBUDDY_INTERNET_ENVIRONMENT": "cn"}}, "public, internal, ioa"),
+        ("api", {"keys": OAUTH}, "no key for the model"),
+        ("api", {"keys": "GEMINI_API_KEY", "agent_args": ("reasoning_effort=hi",)}, "one of none, minimal"),
+        ("api", {"keys": ALL, "variables": {"CURL_CA_BUNDLE": __file__}}, "CURL_CA_BUNDLE names .* PEM"),
         ("command", {}, "--dce-agent-cmd"),
     ],
 )
@@ -93,5 +100,5 @@ def test_a_wrong_setting_is_named_before_anything_starts(name, arguments, messag
 
 def test_secrets_are_the_keys_and_the_inherited_variables_named_like_one():
     variables = {"MY_TOKEN": "a-long-token", "REGION": "europe-west-1", "DCE_API_KEY": "EMPTY"}
-    found = agent("command", "HF_TOKEN", variables=variables, inherit=("MY_TOKEN", "REGION")).secrets()
-    assert set(found) == {"a-long-token", "value-of-HF_TOKEN"}
+    found = agent("command", f"HF_TOKEN {OAUTH}", variables=variables, inherit=("MY_TOKEN", "REGION")).secrets()
+    assert set(found) == {"a-long-token", "value-of-HF_TOKEN", f"value-of-{OAUTH}"}

@@ -1,17 +1,10 @@
 """The allow-list, between servers that the tests start. Names under .test lead nowhere but through their own proxy."""
 
 import base64
-import socket
-import socketserver
-import ssl
-import threading
-from contextlib import contextmanager, suppress
-from urllib.parse import urlsplit
 
 import pytest
-import trustme
 
-from tests.agents.rig import AGENTS, KEY, results, work
+from tests.agents.rig import AGENTS, KEY, office_proxy, provider_certificate, results, work
 from tests.model_server import ModelServer, Shell
 
 FETCH = """python -c '
@@ -22,50 +15,12 @@ for url in sys.argv[1:]:
 ' """
 
 
-@contextmanager
-def office_proxy(ports):
-    """The proxy of a company's network, which would reach any of `ports` on loopback. Yields its port and its log."""
-    heads = []
-
-    def copy(source, sink):
-        with suppress(OSError):
-            while data := source.recv(65536):
-                sink.sendall(data)
-            sink.shutdown(socket.SHUT_WR)
-
-    class Handler(socketserver.StreamRequestHandler):
-        rbufsize = 0
-
-        def handle(self):
-            head = b"".join(iter(self.rfile.readline, b"\r\n"))
-            heads.append(head.decode())
-            method, target, _ = heads[-1].split(" ", 2)
-            port = urlsplit(f"//{target}" if method == "CONNECT" else target).port
-            if port not in ports:
-                return self.wfile.write(b"HTTP/1.1 403 Forbidden\r\n\r\n")
-            with socket.create_connection(("127.0.0.1", port)) as server:
-                if method == "CONNECT":
-                    self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-                else:
-                    server.sendall(head + b"\r\n")
-                threading.Thread(target=copy, args=(self.connection, server), daemon=True).start()
-                return copy(server, self.connection)
-
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as proxy:
-        proxy.daemon_threads = True
-        threading.Thread(target=proxy.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield proxy.server_address[1], heads
-        finally:
-            proxy.shutdown()
-
-
 @pytest.fixture(scope="module")
 def tls(tmp_path_factory):
-    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("allowed.test", "other.test", "127.0.0.1").configure_cert(context)
-    authority.cert_pem.write_to_path(path := tmp_path_factory.mktemp("tls") / "authority.pem")
-    return context, {"SSL_CERT_FILE": str(path), "DCE_API_KEY": KEY}
+    context, trusted = provider_certificate(
+        "allowed.test", "other.test", "127.0.0.1", folder=tmp_path_factory.mktemp("tls")
+    )
+    return context, {"SSL_CERT_FILE": trusted, "DCE_API_KEY": KEY}
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -97,8 +52,25 @@ def test_over_https_the_allowed_server_answers_and_the_other_is_refused(name, tl
 def test_a_model_with_an_unknown_certificate_gets_no_key_and_gives_no_score(name, tls):
     with ModelServer([], tls[0]) as model:
         outcome = work(name, model.url)
-    assert outcome.fault.retry
+    assert (outcome.fault.retry, outcome.fault.stop_run) == (False, True)
+    assert "SSL_CERT_FILE" in outcome.fault.reason
     assert model.requests == []
+
+
+@pytest.mark.parametrize("variable", ["REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE"])
+def test_a_companys_authority_is_trusted_on_the_host_and_in_the_sandbox_beside_the_systems(variable, tls):
+    with ModelServer([], tls[0]) as model:
+        model.script = [Shell(f"{FETCH} {model.url}; grep -c BEGIN $SSL_CERT_FILE")]
+        environ = {variable: tls[1]["SSL_CERT_FILE"]}
+        outcome = work("api", model.url, environ=environ, allow_hosts=(f"127.0.0.1:{model.port}",))
+    greeting, authorities = results(outcome)[0].splitlines()[:2]
+    assert (greeting, int(authorities) > 1) == (f"hello from port {model.port}", True)
+
+
+def test_a_relayed_program_reaches_its_model_when_loopback_goes_through_the_proxy():
+    with ModelServer([Shell("true")]) as model:
+        outcome = work("codex", model.url, allow_hosts=(f"127.0.0.1:{model.port}",))
+    assert (outcome.termination, outcome.fault, outcome.refused_hosts) == ("finished", None, [])
 
 
 def test_allowed_ports_of_the_hosts_loopback_answer_and_others_do_not(tls):
@@ -126,6 +98,6 @@ def test_plain_http_to_the_model_goes_through_the_hosts_proxy():
 
 def test_a_refusal_by_the_hosts_proxy_is_named():
     with office_proxy(set()) as (port, _):
-        environ = {"HTTPS_PROXY": f"http://127.0.0.1:{port}", "DCE_API_KEY": KEY}
+        environ = {"HTTPS_PROXY": f"http://127.0.0.1:{port}", "DCE_API_KEY": KEY, "DCE_REQUEST_RETRIES": "0"}
         outcome = work("claude-code", "https://allowed.test/v1", environ=environ)
     assert "HTTPS_PROXY answered 403" in outcome.fault.reason

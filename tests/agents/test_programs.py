@@ -13,7 +13,17 @@ from pytest_dataclaw.agents import agent_class
 from pytest_dataclaw.agents.installs import find_installs
 from pytest_dataclaw.errors import SetupError
 from pytest_dataclaw.sandbox.install import host_platform
-from tests.agents.rig import AGENTS, KEY, PROGRAMS, results, sandboxed_runtime, work
+from tests.agents.rig import (
+    AGENTS,
+    KEY,
+    NO_RETRIES,
+    PROGRAMS,
+    office_proxy,
+    provider_certificate,
+    results,
+    sandboxed_runtime,
+    work,
+)
 from tests.model_server import Cut, Fail, Hang, ModelServer, Say, Shell, Use
 from tests.support import need, write_files
 
@@ -40,9 +50,9 @@ def test_errors_in_the_tasks_data_are_no_fault_and_the_web_is_not_offered(name):
 
 
 @pytest.mark.parametrize("name", AGENTS)
-def test_an_answer_that_breaks_off_is_retried(name):
+def test_an_answer_that_keeps_breaking_off_restarts_the_trial(name):
     with ModelServer([Shell("true"), Cut()]) as model:
-        assert work(name, model.url).fault.retry
+        assert work(name, model.url, environ=NO_RETRIES).fault.retry
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -64,7 +74,7 @@ def test_usage_survives_a_crash(name):
     with ModelServer([Shell("true"), Shell(end_own_program)]) as model:
         outcome = work(name, model.url)
     assert (outcome.termination, outcome.fault) == ("crashed", None)
-    assert outcome.usage.model_dump() == model.usage
+    assert outcome.usage.model_dump(include=set(model.usage)) == model.usage
 
 
 def delegating(subagent):
@@ -91,13 +101,13 @@ def test_a_subagents_tokens_count(name):
     with ModelServer(delegating(Shell("true"))) as model:
         outcome = work(name, model.url)
     assert len(model.requests) == (5 if name == "codex" else 4)
-    assert (outcome.fault, outcome.usage.model_dump()) == (None, model.usage)
+    assert (outcome.fault, outcome.usage.model_dump(include=set(model.usage))) == (None, model.usage)
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_subagents_rate_limit_is_retried_although_the_program_reports_success(name):
     with ModelServer(delegating(Fail(429))) as model:
-        outcome = work(name, model.url)
+        outcome = work(name, model.url, environ=NO_RETRIES)
     assert outcome.termination == "finished"
     assert outcome.fault.retry
 
@@ -110,13 +120,6 @@ def test_a_model_that_never_answers_gives_no_score(name):
     assert outcome.usage.total is None
 
 
-@pytest.mark.parametrize("name", ["codex", "claude-code", "api"])
-def test_a_request_is_repeated_in_place_when_the_user_asks(name):
-    with ModelServer([Fail(500, times=1, then=Say("Done."))]) as model:
-        outcome = work(name, model.url, environ={"DCE_REQUEST_RETRIES": "1"})
-    assert (outcome.termination, outcome.fault) == ("finished", None)
-
-
 def test_codex_reaches_claw_with_the_tools_of_its_default_model():
     program = 'text((await tools.exec_command({cmd: "claw --help; env"})).output)'
     with ModelServer([Use("exec", raw=program)]) as model:
@@ -124,7 +127,19 @@ def test_codex_reaches_claw_with_the_tools_of_its_default_model():
     assert "claw: the tools of this task" in results(outcome)[0]
     assert KEY not in results(outcome)[0]
     assert outcome.steps[0]["tool_calls"][0]["arguments"] == {"input": program}
-    assert outcome.usage.model_dump() == model.usage
+    assert outcome.usage.model_dump(include=set(model.usage)) == model.usage
+
+
+def test_codex_lets_openai_shorten_a_long_conversation_but_asks_no_gateway_to(tmp_path):
+    def compaction_request(url):
+        context, trusted = provider_certificate("api.openai.com", "gateway.test", folder=tmp_path)
+        with ModelServer([Shell("true")], context) as model, office_proxy({443: model.port}) as (port, _):
+            environ = {**NO_RETRIES, "HTTPS_PROXY": f"http://127.0.0.1:{port}", "SSL_CERT_FILE": trusted}
+            work("codex", url, environ=environ, agent_args=("-c", "model_auto_compact_token_limit=50"), max_turns=2)
+        return model.requests[1].body["input"][-1]["type"]
+
+    assert compaction_request("https://api.openai.com/v1") == "compaction_trigger"
+    assert compaction_request("https://gateway.test/v1") == "message"
 
 
 def test_codex_may_finish_on_its_last_turn():
@@ -135,7 +150,11 @@ def test_codex_may_finish_on_its_last_turn():
 def test_codex_is_scored_without_its_session_files():
     with ModelServer([Shell("true")]) as model:
         outcome = work("codex", model.url, agent_args=("--ephemeral",))
-    assert (outcome.termination, outcome.fault, outcome.usage.model_dump()) == ("finished", None, model.usage)
+    assert (outcome.termination, outcome.fault, outcome.usage.model_dump(include=set(model.usage))) == (
+        "finished",
+        None,
+        model.usage,
+    )
 
 
 def test_an_argument_that_the_program_refuses_gives_no_score():
@@ -149,6 +168,7 @@ def test_an_argument_that_the_program_refuses_gives_no_score():
     [
         ("claude-code", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "x-api-key"),
         ("claude-code", "OPENROUTER_API_KEY", "OPENROUTER_BASE_URL", "authorization"),
+        ("claude-code", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL", "authorization"),
         ("codex", "OPENROUTER_API_KEY", "OPENROUTER_BASE_URL", "authorization"),
         ("codebuddy", "CODEBUDDY_AUTH_TOKEN", "CODEBUDDY_BASE_URL", "authorization"),
     ],

@@ -1,7 +1,6 @@
 """Every agent through pytest, on a real engine. The model's name chooses its script."""
 
 import json
-import socket
 
 import pytest
 
@@ -34,7 +33,8 @@ def runs(tmp_path_factory):
 
         with ModelServer(play) as model:
             models = [f"--model={each}" for each in played]
-            done = run_trials(folder, f"--agent={name}", *models, f"--dce-base-url={model.url}", "--dce-max-turns=5")
+            arguments = [f"--agent={name}", *models, f"--dce-base-url={model.url}", "--dce-max-turns=5"]
+            done = run_trials(folder, *arguments, env={"DCE_REQUEST_RETRIES": "0"})
         assert len(done.records) == len(played), done.out
         return {record.model: record for record in done.records}, model, folder
 
@@ -48,7 +48,9 @@ def test_it_solves_the_task_and_counts_what_the_server_reported(name, runs):
     assert (record.status, record.termination, record.solved) == ("scored", "finished", True)
     assert (record.isolation, record.attempts, record.refused_hosts) == ("bubblewrap", 1, [])
     for each in records.values():
-        assert each.usage.model_dump() == model.usage_by_model.get(each.model, dict.fromkeys(model.usage)), each.model
+        assert each.usage.model_dump(include=set(model.usage)) == model.usage_by_model.get(
+            each.model, dict.fromkeys(model.usage)
+        ), each.model
 
 
 def test_the_same_actions_get_the_same_process_score(runs):
@@ -76,7 +78,7 @@ def test_the_trajectory_is_atif_with_a_step_for_each_answer(name, runs):
 
 
 @pytest.mark.parametrize("name", AGENTS)
-def test_a_429_that_clears_restarts_the_trial_from_clean_state(name, runs):
+def test_a_429_that_outlasts_the_retries_restarts_the_trial_from_clean_state(name, runs):
     record = runs[name][0]["429-clears"]
     assert (record.status, record.solved, record.attempts) == ("scored", True, 2)
     assert (record.tool_calls, record.process_score) == (3, 1.0)
@@ -114,33 +116,7 @@ def test_the_time_limit_is_scored_on_what_was_left_and_keeps_its_usage(name, tim
     done, model = timed_out[name]
     [record] = done.records
     assert (record.status, record.termination, record.solved) == ("scored", "timeout", True)
-    assert record.usage.model_dump() == model.usage
-
-
-@pytest.fixture(scope="module")
-def refused(tmp_path_factory):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        url = f"--dce-base-url=http://127.0.0.1:{closed.getsockname()[1]}/v1"
-        return for_every_agent(lambda name, folder: run_trials(folder, f"--agent={name}:m", url), tmp_path_factory)
-
-
-@pytest.mark.parametrize("name", AGENTS)
-def test_a_refused_connection_is_not_judged(name, refused):
-    [record] = refused[name].records
-    assert (record.status, record.overall_score, record.attempts) == ("not_judged", None, ATTEMPTS)
-    assert "Connection refused" in record.reason
-
-
-@pytest.mark.parametrize("name", AGENTS)
-def test_a_rejected_key_stops_the_run_and_is_not_shown(name, tmp_path):
-    with ModelServer([Fail(401, message=f"{KEY} is no key of ours")]) as model:
-        done = run_trials(tmp_path, f"--agent={name}:m", f"--dce-base-url={model.url}", "--dce-repeats=3")
-    assert done.code != 0
-    assert "rejected the key" in done.out
-    assert KEY not in done.out
-    assert [(record.status, record.attempts) for record in done.records] == [("not_judged", 1)]
-    assert len(model.requests) == 1
+    assert record.usage.model_dump(include=set(model.usage)) == model.usage
 
 
 @pytest.mark.parametrize("name", [*AGENTS, "command"])

@@ -5,16 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pytest_dataclaw.cli.selection import select
 from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.base import Submission
 from pytest_dataclaw.kinds.cleaning import Cleaning
 from pytest_dataclaw.kinds.cleaning.episode import Episode
-from pytest_dataclaw.kinds.cleaning.sessions import Sessions
 from pytest_dataclaw.settings import Settings
 from tests.model_server import ModelServer, Say, Use
-from tests.support import TASKS, run_pytest
+from tests.support import TASKS, run_dce, run_pytest, write_files
 
-FIVE = Sessions(TASKS / "cleaning").tasks
+FIVE = {task.id: task for task in select([TASKS / "cleaning"], Settings())}
 each_task = pytest.mark.parametrize("task", FIVE.values(), ids=FIVE)
 
 
@@ -28,7 +28,7 @@ def play(task, actions, seed=0):
 
 
 def columns(task):
-    return Episode(task, 0).look()["table_preview"]["columns"]
+    return Episode(task, 0).observe()["table_preview"]["columns"]
 
 
 def test_the_reference_solves_all_five_through_claw(tmp_path):
@@ -39,12 +39,61 @@ def test_the_reference_solves_all_five_through_claw(tmp_path):
 
 
 def test_actions_are_not_graded_on_another_table_than_they_were_taken_on():
+    """These are the facts of a record that has no `data_hash`."""
     kind, task = Cleaning(), FIVE["task1_easy"]
     same, other = (SimpleNamespace(settings=Settings(seed=seed)) for seed in (0, 1))
-    submission = Submission({}, [], facts=kind.stage(task, same).collect().facts)
+    submission = Submission({}, [], facts={"actions": [], "data": "a95e936a191291ff"})
     assert kind.grade(task, submission, same).overall == 0
     with pytest.raises(TaskError, match="other data"):
         kind.grade(task, submission, other)
+
+
+def own_task(folder, pairs, files=None):
+    """A task with one column, `n`, whose reference removes duplicates."""
+    step = ["claw", "step", json.dumps({"type": "remove_duplicates"})]
+    own = {
+        "task.md": "---\nkind: cleaning\n---\nMend it.\n",
+        "init/generate.py": f"def generate(rng):\n    return ['n'], {pairs}\n",
+        "gt/solution.py": f"import subprocess\nsubprocess.run({step})\n",
+    }
+    return write_files(folder / "own", own | (files or {}))
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "right"),
+    [
+        (5_000_000_000, 5_000_000_001, False),
+        (5_000_000_000.0, 5_000_000_001, False),
+        (5_000_000_000, 5_000_000_000.0, True),
+        (123_456_789.12, 123_456_789.13, False),
+        (0.1 + 0.2, 0.3, True),
+        (12, "12", False),
+    ],
+)
+def test_a_number_may_differ_only_by_noise(tmp_path, expected, actual, right):
+    (task,) = select([own_task(tmp_path, [(["?"], [expected])])], Settings())
+    episode = play(task, [{"type": "standardize_values", "column": "n", "mapping": {"?": actual}}])
+    assert episode.repairs.score == right
+
+
+def test_converting_to_int_keeps_every_digit_of_a_large_one(tmp_path):
+    (task,) = select([own_task(tmp_path, [([2**60 + 1], [2**60 + 1]), (["7"], [7])])], Settings())
+    assert play(task, [{"type": "convert_type", "column": "n", "target_type": "int"}]).repairs.score == 1
+
+
+def test_a_trial_is_graded_again_until_its_rows_change_and_unread_files_are_named(tmp_path):
+    twice = "[([int(open(__file__.replace('generate.py', 'seed.csv')).read())],) * 2] * 2"
+    task = own_task(tmp_path, twice, {"init/seed.csv": "1", "init/unread.csv": "n\n1\n", "README.md": "A note."})
+    record = run_pytest(tmp_path, f"--dce-suite={task}", "--agent=reference").record
+    assert record.solved
+    assert [warning.partition(" ")[0] for warning in record.warnings] == ["init/unread.csv"]
+    regrade = ("regrade", tmp_path / "out", f"--suite={task}", "--runtime=local")
+    unchanged = run_dce(*regrade, cwd=tmp_path)
+    assert unchanged.code == 0, unchanged.out
+    write_files(task, {"init/seed.csv": "2"})
+    changed = run_dce(*regrade, cwd=tmp_path)
+    assert changed.code
+    assert "other data" in changed.out, changed.out
 
 
 def test_the_api_agent_plays_an_episode(tmp_path):
@@ -94,7 +143,7 @@ def test_row_ids_are_stable_and_a_conversion_blanks_nothing():
     assert all(row == before[row["_row_id"]] for row in episode.rows())
     episode.step({"type": "convert_type", "column": "price", "target_type": "float"})
     assert all((row["price"] is None) == (before[row["_row_id"]]["price"] is None) for row in episode.rows())
-    assert "N/A" in {value["value"] for value in episode.look("price")["values"]}
+    assert "N/A" in {value["value"] for value in episode.observe("price")["values"]}
 
 
 VALUES = st.sampled_from([None, 0, 1, -1, 2.5, 500, "x", "1", "N/A", "USA", "United States"])
@@ -136,4 +185,4 @@ def test_no_cycle_gains_reward_and_an_invalid_action_changes_nothing(task, cycle
             assert (result["reward"], table) == (-0.1, last)
         assert earned <= seen.get(table, earned) + 1e-12
         seen[table], last = earned, table
-    assert earned <= episode.tally.score + 1e-12
+    assert earned <= episode.repairs.score + 1e-12

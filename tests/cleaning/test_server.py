@@ -2,6 +2,7 @@ import contextlib
 import json
 import random
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -14,14 +15,17 @@ from unittest import mock
 import httpx
 import pytest
 import yaml
+from fastapi import HTTPException
 from websockets.sync.client import connect
 
+from pytest_dataclaw.cli.selection import select
 from pytest_dataclaw.kinds.cleaning.episode import Episode
-from pytest_dataclaw.kinds.cleaning.sessions import Refusal, Sessions
+from pytest_dataclaw.serve.episodes import OpenEpisodes
+from pytest_dataclaw.settings import Settings
 from tests.support import ROOT, TASKS, clean_env
 
 BIN = Path(sys.executable).parent
-FIVE = Sessions(TASKS / "cleaning").tasks
+FIVE = {task.id: task for task in select([TASKS / "cleaning"], Settings())}
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +33,9 @@ def http():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with (
-        subprocess.Popen([BIN / "dce", "serve", f"--port={port}"], env=clean_env()) as server,
+        subprocess.Popen(
+            [BIN / "dce", "serve", f"--port={port}", "--memory=1", "--wait=0", "--runtime=local"], env=clean_env()
+        ) as server,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=120) as client,
     ):
         while server.poll() is None:
@@ -94,7 +100,7 @@ def test_200_interleaved_episodes_do_not_affect_one_another(http):
         options = {"task_id": list(FIVE)[number % 5], "seed": number % 2}
         plays[http.post("/reset", json=options).json()["session_id"]] = Episode(FIVE[options["task_id"]], number % 2)
     for session in rng.sample(list(plays) * 3, 600):
-        column = rng.choice(plays[session].look()["table_preview"]["columns"])
+        column = rng.choice(plays[session].observe()["table_preview"]["columns"])
         action = {
             "type": rng.choice(["remove_row", "fill_missing"]),
             "row_id": rng.randrange(200),
@@ -108,22 +114,39 @@ def test_200_interleaved_episodes_do_not_affect_one_another(http):
 
 
 def test_episodes_are_capped_and_expire():
-    capped = Sessions(TASKS / "cleaning", most=1)
-    _, episode = capped.start({})
-    with pytest.raises(Refusal, match="1 episodes are open"):
-        capped.start({})
+    capped = OpenEpisodes(FIVE.values(), limit=1)
+    _, episode = capped.start("task1_easy", 0)
+    with pytest.raises(HTTPException, match="1 episodes are open"):
+        capped.start("task1_easy", 0)
     episode.step({"type": "submit"})
-    assert capped.start({})
-    brief = Sessions(TASKS / "cleaning", lifetime=0)
-    with pytest.raises(Refusal, match="expired"):
-        brief.find(brief.start({})[0])
+    assert capped.start("task1_easy", 0)
+    brief = OpenEpisodes(FIVE.values(), lifetime=0)
+    with pytest.raises(HTTPException, match="expired"):
+        brief.find(brief.start("task1_easy", 0)[0])
 
 
 def test_openenv_validates_the_server(http, tmp_path):
     done = tool("openenv", "validate", "--json", "--url", http.base_url, cwd=tmp_path)
     summary = json.loads(done.stdout)["summary"]
     assert (done.returncode, summary["passed_count"], summary["total_count"]) == (0, 6, 6)
-    assert resolve_name(yaml.safe_load((ROOT / "openenv.yaml").read_text())["app"]).title
+
+
+def test_openenv_validates_the_projects_folder(tmp_path):
+    # It refuses a folder that changes while it is read, as a checkout does while other tests run.
+    shutil.copytree(
+        ROOT, tmp_path / "project", symlinks=True, ignore=shutil.ignore_patterns(".*", "__pycache__", "reports")
+    )
+    done = tool("openenv", "validate", "--json", tmp_path / "project", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    statuses = {result["check_id"]: result["status"] for result in json.loads(done.stdout)["results"]}
+    assert statuses.pop("static.manifest") == "pass"
+    assert set(statuses.values()) <= {"pass", "skip"}
+
+
+def test_the_application_loads_by_the_name_in_openenv_yaml_and_by_its_alias():
+    app = resolve_name(yaml.safe_load((ROOT / "openenv.yaml").read_text())["app"])
+    assert app.title == "dataclaw-cleaning"
+    assert resolve_name("pytest_dataclaw.kinds.cleaning.asgi:app") is app
 
 
 def test_openenvs_own_client_plays_a_whole_episode(http):

@@ -31,8 +31,16 @@ class Entry:
     """Ways to store `ods.events(id, dt)`, as production declares them. One has a clause that is ignored."""
     connect: Callable | None = None
     """A DB-API connection from the parts of the engine's direct URL."""
-    decimals: bool = True
-    """Whether it has exact decimals. If not, they are floats."""
+    change_tokens: bool = False
+    """Whether `change_token` gives one."""
+    float32: str | None = "FLOAT"
+    """Its type for a 32-bit float, if it has one."""
+    hive_formats: str | None = None
+    """The clause that stores a table in the format `{}`, which is ORC or TEXTFILE."""
+    partitioned_copy: str | None = None
+    """For an engine that counts bytes: makes `by_day`, the table `wide` with its last column `day` as partitions."""
+    decimal_digits: int = 38
+    """The most that a decimal keeps. With 15, decimals are floats."""
     script: str = "-- it's a copy; no more\nCOPY;\n/* ; */ SELECT id, 'a;b' AS s FROM dws.copied;\n-- the end"
     """Runs COPY, then gives each id of `dws.copied` with the text `a;b`."""
     mistake: str = "SELECT 1; SELECT no_such_column FROM src"
@@ -49,6 +57,8 @@ THOUSAND = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHER
 TRINO_THOUSAND = "WITH n (i) AS (SELECT * FROM UNNEST(sequence(1, 1000)))"
 
 SPARK = Entry(
+    partitioned_copy="CREATE TABLE by_day USING parquet PARTITIONED BY (day) AS SELECT * FROM wide",
+    change_tokens=True,
     layouts=(
         "CREATE EXTERNAL TABLE ods.events (id INT) PARTITIONED BY (dt STRING) STORED AS ORC LOCATION 'hdfs://nn/ods'",
         "CREATE DATABASE ods; USE ods; CREATE TABLE events (id SMALLINT) PARTITIONED BY (dt STRING) STORED AS PARQUET",
@@ -89,6 +99,9 @@ THOUSANDFOLD = [{"$project": {"_id": 0, "i": {"$range": [0, 1000]}}}, {"$unwind"
 
 ENTRIES = {
     "postgres": Entry(
+        change_tokens=True,
+        float32="REAL",
+        decimal_digits=90,
         connect=lambda url: psycopg.connect(url.geturl()),
         layouts=(
             "SELECT set_config('search_path', '', false); CREATE SCHEMA ods; ALTER SCHEMA ods OWNER TO etl;"
@@ -111,7 +124,8 @@ ENTRIES = {
     "sqlite": Entry(
         samples=samples_ddl("TEXT", "TIMESTAMP", "-- what it is called\n").replace(" label", "\nlabel"),
         nested=None,
-        decimals=False,
+        decimal_digits=15,
+        float32=None,
         runaway=f"{THOUSAND} SELECT max(a.i + b.i + c.i + d.i) FROM n a, n b, n c, n d",
         billion_rows=f"{THOUSAND} SELECT a.i FROM n a, n b, n c",
         litter=(
@@ -140,7 +154,11 @@ ENTRIES = {
         SPARK,
         layouts=(*SPARK.layouts[:1], "CREATE TABLE ods.events (id INT, dt STRING) USING parquet PARTITIONED BY (dt)"),
     ),
-    "hivesql": replace(SPARK, connect=lambda url: hive.connect(url.hostname, url.port, username=url.username)),
+    "hivesql": replace(
+        SPARK,
+        hive_formats="STORED AS {}",
+        connect=lambda url: hive.connect(url.hostname, url.port, username=url.username),
+    ),
     "duckdb": Entry(
         samples=samples_ddl("TEXT", "TIMESTAMP", "") + "; COMMENT ON COLUMN ods.samples.label IS 'what it is called'",
         nested="CREATE TABLE nested (id INT, tags TEXT[], counts MAP(TEXT, INT))",
@@ -165,6 +183,8 @@ ENTRIES = {
         read_file=("FROM read_text('PATH')",),
     ),
     "mysql": Entry(
+        decimal_digits=65,
+        change_tokens=True,
         connect=lambda url: pymysql.connect(
             host=url.hostname, port=url.port, user=url.username, password=url.password, database=url.path[1:]
         ),
@@ -194,6 +214,10 @@ ENTRIES = {
         read_file=("SELECT load_file('PATH')", "LOAD DATA LOCAL INFILE 'PATH' INTO TABLE src (label); TABLE src"),
     ),
     "prestosql": Entry(
+        partitioned_copy="CREATE TABLE by_day WITH (partitioned_by = ARRAY['day']) AS SELECT * FROM wide",
+        hive_formats="WITH (format = '{}')",
+        float32="REAL",
+        change_tokens=True,
         connect=lambda url: trino.dbapi.connect(
             url.hostname, url.port, url.username, catalog=url.path.split("/")[1], schema=url.path.split("/")[2]
         ),
@@ -240,3 +264,34 @@ ENTRIES = {
         ),
     ),
 }
+ENTRIES["iceberg"] = replace(
+    ENTRIES["prestosql"],
+    partitioned_copy=None,
+    hive_formats=None,
+    layouts=(
+        "CREATE TABLE iceberg.ods.events (id INT, dt VARCHAR) WITH (partitioning = ARRAY['dt'])",
+        "CREATE TABLE ods.events (id BIGINT NOT NULL, dt VARCHAR) "
+        "WITH (location = 's3://lake/ods/events', format = 'ORC', partitioning = ARRAY['bucket(id, 2)'])",
+    ),
+    read_file=(
+        "CREATE TABLE incoming.default.f (a VARCHAR) WITH (format = 'TEXTFILE', external_location = 'file://PATH/..')",
+        "CALL system.register_table('default', 'f', 'file://PATH/..')",
+    ),
+)
+HIVE_THOUSAND = "LATERAL VIEW posexplode(split(space(999), ' ')) {0} AS i{0}, blank{0}"
+HIVE_BILLION = "FROM (SELECT 1) one " + " ".join(map(HIVE_THOUSAND.format, "abc"))
+ENTRIES["hive"] = replace(
+    ENTRIES["hivesql"],
+    partitioned_copy=None,
+    runaway=f"SELECT max(hash(ia, ib, ic, id)) {HIVE_BILLION} {HIVE_THOUSAND.format('d')}",
+    billion_rows=f"SELECT ic {HIVE_BILLION}",
+    script="-- it's a copy; no more\nCOPY;\nSELECT id, 'a;b' AS s FROM dws.copied;\n-- the end",
+    litter=(
+        "CREATE DATABASE other; CREATE TABLE other.t AS SELECT 'CANARY' AS a",
+        "CREATE VIEW kept AS SELECT 'CANARY' AS a",
+        "CREATE FUNCTION CANARY AS 'org.apache.hadoop.hive.ql.udf.generic.GenericUDFLength'",
+        *SPARK.litter[4:],
+    ),
+    traces=(*SPARK.traces[:2], "SHOW FUNCTIONS", *SPARK.traces[4:]),
+    read_file=("LOAD DATA LOCAL INPATH 'PATH' INTO TABLE src; SELECT * FROM src", SPARK.read_file[1]),
+)

@@ -2,6 +2,7 @@ import pyarrow as pa
 import pytest
 
 from pytest_dataclaw.engines import Dataset, Program, QueryError, base
+from pytest_dataclaw.tables.frames import holds_json
 
 
 @pytest.fixture
@@ -15,6 +16,18 @@ def test_parents_load_first_and_absent_columns_take_their_defaults(engine):
     ddl = "CREATE TABLE s.z (id INT PRIMARY KEY); CREATE TABLE s.a (id INT REFERENCES s.z, state TEXT DEFAULT 'new')"
     engine.load(Dataset(ddl, {"s.a": pa.table({"id": [1]}), "s.z": pa.table({"id": [1]})}))
     assert engine.read("s.a").to_pylist() == [{"id": 1, "state": "new"}]
+
+
+def test_a_view_of_the_latest_rows_can_be_read_twice_in_one_query(engine):
+    sql = """
+    CREATE TABLE guests AS SELECT range AS id, 'a' AS name, 'e' || range % 5 AS email, 'c' AS land, 't' AS tier,
+        TIMESTAMP '2024-01-01' AS changed FROM range(100);
+    CREATE VIEW latest AS WITH ranked AS (SELECT *, row_number() OVER (PARTITION BY id ORDER BY changed DESC) AS n
+        FROM guests) SELECT id, name, lower(email) AS email, land, tier, changed FROM ranked WHERE n = 1;
+    WITH people AS (SELECT id, CASE WHEN email IS NULL THEN id ELSE min(id) OVER (PARTITION BY email) END AS person
+        FROM latest) SELECT g.id, person, name, email, land, tier FROM latest AS g JOIN people ON people.id = g.id
+    """
+    assert engine.query(sql, {}, 60).rows.num_rows == 100
 
 
 def test_rows_that_do_not_fit_name_their_table(engine):
@@ -36,3 +49,10 @@ def test_a_table_that_is_too_large_or_broken_is_an_error_and_not_missing(engine,
         engine.read("big")
     with pytest.raises(QueryError, match="does not exist"):
         engine.read("broken")
+
+
+def test_the_widest_integers_are_read_as_they_are(engine):
+    engine.query(f"CREATE TABLE t AS SELECT {2**128 - 1}::UHUGEINT AS a, 7::BIGNUM AS b, '{{}}'::JSON AS c", {}, 60)
+    table = engine.read("t")
+    assert table.to_pylist() == [{"a": 2**128 - 1, "b": 7, "c": "{}"}]
+    assert holds_json(table.field("c"))

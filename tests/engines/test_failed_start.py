@@ -1,8 +1,8 @@
 import pytest
 
-from pytest_dataclaw.engines.pool import EnginePool
 from pytest_dataclaw.engines.trino import server as trino_server
 from pytest_dataclaw.errors import HarnessError
+from pytest_dataclaw.trial.pool import EnginePool
 
 
 def fail_to_start(runtime, monkeypatch, name, stray_files):

@@ -7,7 +7,9 @@ import pyarrow as pa
 import pytest
 
 from pytest_dataclaw.engines import Dataset, Program, QueryError
-from pytest_dataclaw.errors import TaskError
+from pytest_dataclaw.kinds.pipeline.runners import Target
+from pytest_dataclaw.kinds.pipeline.task import read_task
+from tests.support import write_files
 
 NOON = datetime(2024, 3, 9, 12)
 DDL = """
@@ -166,5 +168,22 @@ def test_a_production_ddl_loads_with_a_notice(flink):
     flink.wipe()
     assert "connector options are ignored" in flink.load(Dataset(ddl, {"ods.clicks": CLICKS}))[0]
     assert sql(flink, "SELECT * FROM ods.clicks").rows.to_pylist() == CLICKS.to_pylist()
-    with pytest.raises(TaskError, match=r"init/schema\.sql"):
+    with pytest.raises(QueryError, match="NOTATYPE"):
         flink.load(Dataset("CREATE TABLE t (a NOTATYPE)"))
+
+
+@pytest.mark.parametrize("output", ["per_page", "counted"])
+def test_a_reference_that_ends_in_a_query_fills_its_one_output(flink, pool, tmp_path, output):
+    front = f"---\nengine: flinksql\noutputs: [{output}]\n---\nCount."
+    job = "CREATE VIEW v AS SELECT page, COUNT(*) AS n FROM clicks GROUP BY page;\nSELECT * FROM v; -- the end"
+    write_files(tmp_path, {"task.md": front, "init/schema.sql": DDL, "gt/solution.sql": job})
+    task = read_task(tmp_path / "task.md")
+    for _ in range(2):
+        task.runner.run(Target(flink, pool.runtime, [output]), task.reference_program(), 120)
+        assert sorted(tuple(row.values()) for row in flink.read(output).to_pylist()) == [("a", 3), ("b", 2), ("c", 1)]
+
+
+def test_a_final_query_fills_nothing_if_the_reference_builds_the_output(tmp_path):
+    front = "---\nengine: flinksql\noutputs: [per_page]\n---\nCount."
+    write_files(tmp_path, {"task.md": front, "gt/solution.sql": f"INSERT INTO `per_page` {PAGES}; {PAGES}"})
+    assert not read_task(tmp_path / "task.md").runner.guide

@@ -2,9 +2,10 @@
 
 import pytest
 
-from pytest_dataclaw.engines import QueryError
+from pytest_dataclaw.engines import Dataset, QueryError
 from pytest_dataclaw.engines.mysql import server
-from pytest_dataclaw.engines.pool import EnginePool
+from pytest_dataclaw.engines.sql.dumps import script_text
+from pytest_dataclaw.trial.pool import EnginePool
 from tests.support import run_pytest, write_files
 
 SCHEMA = """\
@@ -99,6 +100,31 @@ def test_a_dump_with_foreign_keys_and_an_upsert_is_a_task(tmp_path):
     run = run_pytest(tmp_path, f"--dce-suite={tmp_path / 'suite'}", "--agent=reference", "--agent=noop")
     scores = {record.agent: (record.overall_score, record.solved) for record in run.records}
     assert scores == {"reference": (1.0, True), "noop": (0.0, False)}, run.out
+
+
+def test_a_dump_keeps_its_raw_bytes_and_its_text(pool):
+    raw = bytes(range(256)) + b"\x81\\\xff'"
+    escaped = raw
+    for plain, escape in zip(b"\\\0\n\r\x1a'\"", b"\\0nrZ'\"", strict=True):
+        escaped = escaped.replace(bytes([plain]), b"\\" + bytes([escape]))
+    engine = pool.get("mysql")
+    # The second byte of 誠 in GBK is a backslash. MariaDB writes no `_binary`.
+    for charset, codec, name, mark in [
+        ("utf8mb4", "utf-8", "Zoë 北京", b"_binary "),
+        ("utf8mb4", "utf-8", "Zoë 北京", b""),
+        ("latin1", "cp1252", "Zoë €", b"_binary "),
+        ("gbk", "gbk", "北京誠", b"_binary "),
+    ]:
+        dump = (
+            f"-- It's a dump\n/*!40101 SET NAMES {charset} */;\n".encode()
+            + b"CREATE TABLE `it's` (tag blob, flags bit(8), name text, note text);\n"
+            + b"INSERT INTO `it's` VALUES (%s'%s',%s'\xf0','%s','_binary \\'a\\'');\n"
+            % (mark, escaped, mark, name.encode(codec))
+        )
+        engine.wipe()
+        engine.load(Dataset(script_text(dump)))
+        assert engine.read("it's").to_pylist() == [{"tag": raw, "flags": 240, "name": name, "note": "_binary 'a'"}]
+    pool.stop("mysql")
 
 
 def test_a_damaged_copy_of_the_data_folder_is_made_again_and_then_used(runtime, tmp_path, monkeypatch):

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_dataclaw.engines.mysql import MySQL
-from pytest_dataclaw.engines.script import Dialect, bare, fill, mask, split
+from pytest_dataclaw.engines.sql.script import Dialect, fill, mask, split, strip_literals
 
 STANDARD = Dialect()
 MYSQL = MySQL.dialect
@@ -58,7 +58,7 @@ def test_fill_replaces_known_names_once():
 
 def test_bare_and_mask_hide_comments_and_strings_but_not_names():
     sql = 'INSERT/* DROP */INTO `t` SELECT "from x"'
-    assert bare(sql, MYSQL) == "INSERT INTO `t` SELECT ''"
+    assert strip_literals(sql, MYSQL) == "INSERT INTO `t` SELECT ''"
     assert mask(sql, MYSQL) == "INSERT          INTO `t` SELECT '      '"
 
 
@@ -86,4 +86,4 @@ def test_any_text_survives_inside_a_string(texts, dialect):
     escaped = [text.replace("\\", "\\\\") if dialect.backslash_escapes else text for text in texts]
     statements = ["SELECT '" + text.replace("'", "''") + "'" for text in escaped]
     assert split(";".join(statements), dialect) == statements
-    assert all(bare(statement, dialect) == "SELECT ''" for statement in statements)
+    assert all(strip_literals(statement, dialect) == "SELECT ''" for statement in statements)

@@ -121,9 +121,9 @@ def test_transform_runs_a_script_of_the_workspace(engine):
 def test_a_drivers_changes_are_seen_and_its_session_ends_with_the_trial(engine):
     port, _ = engine.direct()
     cursor = hive.connect("127.0.0.1", engine.sandbox.connect(port), username="agent").cursor()
-    before = engine.stamp("dws.daily")
+    before = engine.change_token("dws.daily")
     cursor.execute("ALTER TABLE dws.daily ADD COLUMNS (extra INT)")
-    assert engine.stamp("dws.daily") != before
+    assert engine.change_token("dws.daily") != before
     cursor.execute("INSERT OVERWRITE TABLE src SELECT max(id) FROM src")
     assert rows(engine.read("src")) == [(3,)]
     engine.wipe()
@@ -136,3 +136,14 @@ def test_an_added_jar_does_not_outlive_a_wipe(engine):
     assert engine.query("LIST JARS", {}, PATIENCE).rows.num_rows == 1
     engine.wipe()
     assert engine.query("LIST JARS", {}, PATIENCE).rows.num_rows == 0
+
+
+def test_hives_own_readers_and_writers_are_counted(engine):
+    with engine.metered() as counts:
+        engine.query(
+            "INSERT OVERWRITE TABLE dws.daily PARTITION (dt, shop) SELECT n + 1, dt, shop FROM dws.daily", {}, 60
+        )
+    with engine.metered() as idle:
+        engine.query("SET a=1", {}, PATIENCE)
+    assert counts["bytes_read"] - idle["bytes_read"] > 500
+    assert [n for n, _, _ in rows(engine.read("dws.daily"))] == [8, 9, 10]

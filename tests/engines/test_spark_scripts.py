@@ -79,9 +79,9 @@ if __name__ == "__main__":
 
 
 def test_restore_undoes_new_changed_and_replaced_tables(engine):
-    before = {table: engine.stamp(table) for table in DATA.tables}
+    before = {table: engine.change_token(table) for table in DATA.tables}
     run(engine, HEAD + "spark.sql('ALTER TABLE dws.daily DROP PARTITION (dt=\"2024-03-08\")')")
-    assert [table for table in before if engine.stamp(table) != before[table]] == ["dws.daily"]
+    assert [table for table in before if engine.change_token(table) != before[table]] == ["dws.daily"]
     script = """
 spark.sql("INSERT INTO dws.daily VALUES (1, 'new')")
 spark.range(1).write.mode("overwrite").saveAsTable("src")
@@ -131,7 +131,7 @@ spark.table("src").select(slow("id"), "label").write.insertInto("dws.daily")
     with pytest.raises(QueryError, match="time limit"):
         run(engine, HEAD + script, timeout=4)
     assert engine.healthy()
-    assert not engine.worn()
+    assert not engine.needs_recycling()
     assert b"sleep" not in engine.sandbox.run(["sh", "-c", "cat /proc/[0-9]*/comm"]).stdout
     assert rows(engine, "dws.daily") == [(7, "2024-03-08"), (8, "2024-03-09")]
 
@@ -192,3 +192,80 @@ def test_a_later_job_finds_nothing_of_the_last_trial(engine):
     assert "canary_81" not in seen
     assert seen.splitlines()[-1] == clean
     assert clean.endswith(" 0 0 0 True")
+
+
+def counted(engine, source):
+    with engine.metered() as counts:
+        run(engine, HEAD + source)
+    return counts
+
+
+NOISE = "spark.sql('CREATE TABLE noise USING parquet AS SELECT xxhash64(id) AS n FROM range(50000)')\n"
+NOISE_BYTES = 400_000
+SCAN = "spark.table('noise').agg(F.max('n')).collect()\n"
+JDBC = "CREATE TABLE derby USING jdbc OPTIONS (url 'jdbc:derby:memory:metastore', dbtable 'SYSIBM.SYSDUMMY1')"
+FILE = "import glob\n[file] = glob.glob(spark.conf.get('spark.sql.warehouse.dir')[5:] + '/noise/*.parquet')\n"
+
+
+def test_caches_broadcasts_and_a_reset_of_hadoops_statistics_save_nothing(engine):
+    run(engine, HEAD + NOISE)
+    scan = counted(engine, SCAN)
+    assert NOISE_BYTES < scan["bytes_read"] < 1.2 * NOISE_BYTES
+    reset = counted(engine, SCAN + "jvm.org.apache.hadoop.fs.FileSystem.clearStatistics()")
+    assert reset == pytest.approx(scan, rel=0.02, abs=200)
+    assert counted(engine, "spark.table('noise').cache()\n" + SCAN * 3)["bytes_read"] > 3 * NOISE_BYTES
+    join = "noise = spark.table('noise')\nnoise.join(F.broadcast(noise), 'n').groupBy().count()"
+    for ending in (".collect()", ".write.saveAsTable('joined')"):
+        assert counted(engine, join + ending)["bytes_shuffled"] > NOISE_BYTES
+
+
+def test_a_counted_run_is_refused_if_it_takes_rows_out_of_spark(engine):
+    run(engine, HEAD + NOISE)
+    copy = "spark.table('src').write.parquet('/tmp/copy')\n"
+    bus = "sc._jsc.sc().listenerBus()"
+    for source, cause in {
+        "spark.table('noise').toPandas()": "it fetched",
+        FILE + "sc._jvm.org.apache.hadoop.fs.FileSystem.get(sc._jsc.hadoopConfiguration())"
+        ".open(jvm.org.apache.hadoop.fs.Path(file)).readAllBytes()": "it fetched",
+        FILE + "import pandas\npandas.read_parquet(file)": "it opened warehouse/",
+        FILE + "os.link(file, file + '.link')\nopen(file + '.link')\nos.unlink(file + '.link')": "it opened warehouse/",
+        copy + "import pandas\npandas.read_parquet('/tmp/copy')": "it opened .*copy",
+        FILE + "spark.read.parquet(os.path.dirname(file) + '/../../loaded/default.src').count()": "it opened loaded/",
+        "spark.table('src').select(F.udf(str)('id')).collect()": "another program",
+        f"spark.sql({JDBC!r})\nspark.table('derby').count()": "another program",
+        "sc.parallelize([1]).sum()": "another program",
+        "spark.sql(\"SELECT TRANSFORM (id) USING 'cat' AS a FROM src\").collect()": "another program",
+        f"[{bus}.removeListener(one) for one in {bus}.listeners().toArray() if 'Meter' in one.toString()]\n"
+        + SCAN: "removed the listener",
+    }.items():
+        with pytest.raises(QueryError, match=f"the run is refused.*{cause}"):
+            counted(engine, source)
+    assert counted(engine, SCAN)["bytes_read"] > NOISE_BYTES
+    assert "default.derby is not kept as files" in engine.uncounted()
+
+
+def test_what_a_run_keeps_outside_tables_is_removed_or_counted(engine):
+    stored, idle = engine.stored_bytes(), counted(engine, "")["bytes_read"]
+    places = "places = ['/tmp/side', os.path.expanduser('~/side'), os.environ['PYTHONPATH'] + '/side']\n"
+    hide = "spark.sql(f\"CREATE VIEW hidden TBLPROPERTIES (secret = '{os.urandom(1500).hex()}') AS SELECT 1 AS a\")\n"
+    run(engine, HEAD + places + hide + "for place in places: open(place, 'w').write('rows')")
+    assert engine.stored_bytes() - stored > 3000
+    assert engine.uncounted() is None
+    assert counted(engine, places + "assert not any(map(os.path.exists, places))")["bytes_read"] - idle > 1500
+
+
+def test_a_script_is_killed_after_its_nth_write(engine):
+    script = f"""{HEAD}
+try:
+    spark.sql("CREATE TEMPORARY VIEW one AS SELECT 1 AS id, 'x' AS label")
+    spark.sql("SET spark.sql.shuffle.partitions = 1")
+    spark.sql("SHOW TABLES").collect()
+    spark.sql("CREATE TABLE copied USING parquet AS SELECT * FROM one")
+    spark.sql("INSERT INTO copied SELECT * FROM one")
+    spark.table("one").write.insertInto("copied")
+    spark.sql("DROP TABLE copied")
+finally:
+    print("tidied up")
+"""
+    result = engine.run(Program("solution.py", {"solution.py": script.encode()}, stop_after_writes=3), PATIENCE)
+    assert (result.stopped, "tidied up" in result.text, len(rows(engine, "copied"))) == (True, False, 3)

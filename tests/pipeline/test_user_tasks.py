@@ -20,7 +20,7 @@ BROKEN = {
         "solution.sql",
         "changes the input shops",
     ),
-    "no_data": ({"files": {"init/generate.py": None}}, "init", "no data"),
+    "no_data": ({"files": {"init/generate.py": None, "init/workspace/play.sh": None}}, "init", "no data"),
     "bad_schema": ({"files": {"init/schema.sql": "CREATE TABEL x (a INT)"}}, "init", "TABEL"),
     "raising_generator": (
         {"files": {"init/generate.py": "def generate(r, p):\n  1 / 0"}},

@@ -36,7 +36,7 @@ def dce_agent(dce_task, dce_engine):
 """
 
 COUNTING = """
-from pytest_dataclaw.engines.pool import EnginePool
+from pytest_dataclaw.trial.pool import EnginePool
 
 make_room = EnginePool.make_room
 EnginePool.make_room = lambda pool, names: print("making room") or make_room(pool, names)

@@ -8,6 +8,7 @@ from pytest_dataclaw.kinds.prep.conversation import question_limit
 from pytest_dataclaw.kinds.prep.model_user import find_model
 from pytest_dataclaw.kinds.prep.simulator import open_conversation
 from pytest_dataclaw.settings import Settings
+from pytest_dataclaw.toolbox.clock import Clock
 from tests.model_server import Fail, Hang, ModelServer, Say
 from tests.support import TASKS, write_files
 
@@ -80,6 +81,27 @@ def test_a_passing_failure_is_retried_and_an_invented_ambiguity_is_no_hit():
         (answer,) = conversation(MODEL="m", BASE_URL=model.url).ask(["Is it so?"])["answers"]
     assert (answer["classification"], answer["answer"], answer["ref"]) == ("fallback", "Yes.", None)
     assert model.requests[-1].body["temperature"] == 0
+
+
+def test_the_wait_for_the_simulators_provider_is_given_back_to_the_agent():
+    reply = Say(json.dumps({"answers": [{"classification": "fallback", "answer": "Yes."}]}))
+    with ModelServer([Fail(429, 1, reply, headers={"Retry-After": "1"})]) as model:
+        conversation(MODEL="m", BASE_URL=model.url).ask(["Is it so?"], clock := Clock(600))
+    assert clock.given_back >= 1
+
+
+def test_openais_reasoning_models_are_asked_without_the_fields_that_they_refuse():
+    def play(request):
+        if "max_tokens" in request.body:
+            return Fail(400, message="'max_tokens' is not supported with this model. Use 'max_completion_tokens'")
+        if "temperature" in request.body:
+            return Fail(400, message="Unsupported value: 'temperature' does not support 0 with this model.")
+        return Say(json.dumps({"answers": [{"classification": "fallback", "answer": "Yes."}]}))
+
+    with ModelServer(play) as model:
+        talk = conversation(MODEL="our-deployment", BASE_URL=model.url)
+        assert [talk.ask(["Is it so?"])["answers"][0]["answer"] for _ in range(2)] == ["Yes."] * 2
+    assert (len(model.requests), model.requests[-1].body["max_completion_tokens"]) == (4, 8192)
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 
 from pytest_dataclaw.kinds import find_manifests, load_task
 from pytest_dataclaw.kinds.prep.grading import judge_files
-from pytest_dataclaw.kinds.prep.workflow import run_workflow
 from pytest_dataclaw.settings import Settings
+from pytest_dataclaw.suites.prepbench.workflow import run_workflow
 from tests.model_server import Fail, ModelServer, Say
 from tests.prep.checkout import NEARLY, RIGHT, latest_year, write_checkout
 from tests.support import TASKS, run_dce, run_pytest, write_files

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from pytest_dataclaw.kinds.prep import workflow as package
-from pytest_dataclaw.kinds.prep.workflow import run_workflow
-from pytest_dataclaw.kinds.prep.workflow.map_schema import MAP_OPERATIONS
-from pytest_dataclaw.kinds.prep.workflow.schema import NODE_KINDS, PIVOTS
+from pytest_dataclaw.suites.prepbench import workflow as package
+from pytest_dataclaw.suites.prepbench.workflow import run_workflow
+from pytest_dataclaw.suites.prepbench.workflow.map_schema import MAP_OPERATIONS
+from pytest_dataclaw.suites.prepbench.workflow.schema import NODE_KINDS, PIVOTS
 from tests.prep.operator_examples import EXAMPLES, FILES
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from pytest_dataclaw.engines import QueryError, attaching
 from pytest_dataclaw.engines.attaching import Database
-from pytest_dataclaw.engines.pool import EnginePool
 from pytest_dataclaw.toolbox.render import as_json
+from pytest_dataclaw.trial.pool import EnginePool
 from tests.engines.entries import aggregate
 from tests.support import write_files
 
@@ -124,6 +124,13 @@ def test_a_dump_or_file_is_attached_beside_another_database(engine, folder):
     engine.attach(Database("dumped", folder / engine.name))
     assert engine.attached_tables("dumped") == ["t"]
     assert ask(engine, everything(engine, "t"), "dumped") == [{"a": "x;y"}]
+
+
+@on("postgres", "mysql")
+def test_a_gzipped_dump_is_attached(engine, folder, tmp_path):
+    (tmp_path / "dump.sql.gz").write_bytes(gzip.compress((folder / engine.name).read_bytes()))
+    engine.attach(Database("packed", tmp_path / "dump.sql.gz"))
+    assert ask(engine, everything(engine, "t"), "packed") == [{"a": "x;y"}]
 
 
 @on("postgres")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pytest_dataclaw.errors import SetupError
-from pytest_dataclaw.kinds.question.leaderboard import average, read_submission, spans
+from pytest_dataclaw.suites.dab.leaderboard import average, read_submission, spans
 from tests.question.checkout import CONTAINS, write_dataset
 from tests.support import run_dce, write_files
 

@@ -1,7 +1,7 @@
 """Two of DAB's own datasets, unchanged."""
 
 from pytest_dataclaw.kinds import find_manifests, load_task
-from pytest_dataclaw.kinds.question.truth import read_truth
+from pytest_dataclaw.kinds.question.truth_files import read_truth
 from pytest_dataclaw.settings import Settings
 from tests.support import run_pytest, write_files
 

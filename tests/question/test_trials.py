@@ -6,12 +6,12 @@ import os
 import pytest
 
 from pytest_dataclaw.agents.controls import Noop, Reference
-from pytest_dataclaw.engines.pool import EnginePool
 from pytest_dataclaw.engines.sqlite import SQLite
 from pytest_dataclaw.kinds import load_task
-from pytest_dataclaw.kinds.question import validator
 from pytest_dataclaw.settings import Settings
-from pytest_dataclaw.trial import run_trial
+from pytest_dataclaw.suites.dab import validator
+from pytest_dataclaw.trial.pool import EnginePool
+from pytest_dataclaw.trial.run import run_trial
 from tests.model_server import ModelServer, Say, Use
 from tests.question.checkout import CONTAINS, write_dataset
 from tests.support import TASKS, need, run_dce, run_pytest, write_files
@@ -188,6 +188,7 @@ def test_a_question_on_all_four_databases_is_solved_under_docker(tmp_path):
     host = os.environ.get("DCE_TEST_DOCKER_HOST")
     need(host, "needs a Docker daemon: run under .ci/with-docker, or set DCE_TEST_DOCKER_HOST")
     env = {"DOCKER_HOST": host, "DCE_BASE_IMAGE": os.environ.get("DCE_BASE_IMAGE", "")}
+    env["TESTCONTAINERS_RYUK_DISABLED"] = "true"
     suite = f"--dce-suite={TASKS / 'questions/helpdesk/helpdesk_004'}"
     run = run_pytest(tmp_path, suite, "--agent=reference", "--dce-runtime=docker", env=env)
     assert (run.record.solved, run.record.isolation) == (True, "docker"), run.out

@@ -3,7 +3,8 @@
 import json
 import random
 
-from pytest_dataclaw.results.record import Record, Usage
+from pytest_dataclaw.results.prices import Price
+from pytest_dataclaw.results.record import Mistake, Objective, Record, Timings, Usage
 from pytest_dataclaw.results.store import new_run_name, write_trial
 
 HOSTILE = (
@@ -29,6 +30,7 @@ def record(task="t1", score=1.0, **fields):
         "artifact_score": score,
         "solved": score == 1,
         "isolation": "bubblewrap",
+        "replay": "hidden",
         "started_at": "2026-01-01T10:00:00+00:00",
         "run": new_run_name("a", 1),
     }
@@ -85,3 +87,26 @@ def experiment(models, tasks, repeats):
                     usage=Usage(input_tokens=rng.randrange(10**5) + 30_000 * (m * 7 % 11), output_tokens=4000),
                     tool_calls=rng.randrange(5, 30),
                 )
+
+
+def varied():
+    """Records, a plan and prices that use every column and note of a report."""
+    rng = random.Random(1)
+    classes = ["join fan-out", "late correction", "time boundary", None]
+
+    def vary(one):
+        changes = {"timings": Timings(agent=rng.uniform(20, 400)), "replay": rng.choice(["hidden"] * 9 + ["sampled"])}
+        if not one.solved:
+            changes["mistake"] = Mistake(name="counts-refunds", why="Keeps refunds.", category=rng.choice(classes))
+        if one.engine == "hivesql":
+            goal = Objective(name="bytes_read", value=3e6, baseline=9e7, best_known=1e6, progress=one.overall_score)
+            changes |= {"family": "tune", "objective": goal}
+        if one.engine == "flinksql":
+            changes |= {"kind": "prep", "isolation": "none" if one.model == "made-up-1" else "bubblewrap"}
+        if one.model == "made-up-2" and rng.random() < 0.1:
+            changes |= {"status": "not_judged", "overall_score": None, "solved": False, "mistake": None}
+        return one.model_copy(update=changes)
+
+    records = [vary(one) for one in experiment(models=4, tasks=16, repeats=2)]
+    prices = {f"made-up-{n}": Price(input=1 + n, output=15) for n in range(3)}
+    return records[:-1], [*planned(*records)], prices

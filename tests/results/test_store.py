@@ -1,3 +1,4 @@
+import re
 import resource
 import subprocess
 import sys
@@ -6,18 +7,19 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pytest_dataclaw.errors import HarnessError, SetupError
-from pytest_dataclaw.results.report import write_reports
+from pytest_dataclaw.results.report import write_plan, write_reports
 from pytest_dataclaw.results.store import (
     find_trials,
     identity,
     load_records,
+    load_run,
     new_run_name,
     read_trial,
     replace_record,
     trial_folder,
     write_trial,
 )
-from tests.results.records import record, save
+from tests.results.records import planned, record, save
 
 LATER = "2026-01-02T10:00:00+00:00"
 
@@ -52,6 +54,16 @@ def test_whatever_an_agent_names_its_files_they_come_back(tmp_path):
     files = {name: ascii(name).encode() for name in names}
     one = record(reason="no such file: \udcff")
     assert read_trial(write_trial(tmp_path, one, files)) == (one, files)
+
+
+def test_no_stored_name_makes_an_artifact_upload_fail_and_all_come_back(tmp_path):
+    refused = '"*:<>?|\\\r\n'
+    names = [f"w/a{character}b" for character in refused]
+    names += ["w/a%3Ab", "w/at=10:30/part.csv", "w/at=10%3A30/part.csv", "w/test:1.py", "w/" + "?" * 100]
+    files = {name: name.encode() for name in names}
+    one = record("a:b", model="llama3:8b", run=new_run_name("llama3:8b", 1))
+    assert read_trial(write_trial(tmp_path, one, files)) == (one, files)
+    assert not [path for path in tmp_path.rglob("*") if set(refused) & set(str(path.relative_to(tmp_path)))]
 
 
 @pytest.mark.parametrize("name", ["../x", "/tmp/x", "a/../../x", "", "a\0"])
@@ -115,6 +127,12 @@ def test_the_newest_judged_record_of_a_trial_counts(tmp_path):
     assert [(one.overall_score, one.reason) for one in load_records(tmp_path)] == [(0.2, None), (None, "new")]
 
 
+def test_the_score_of_an_agent_that_has_changed_does_not_stand_in_for_its_new_trial(tmp_path):
+    save(tmp_path, record(agent_hash="old"), record(score=None, agent_hash="new", started_at=LATER))
+    save(tmp_path, record("t2", agent_hash="old"), record("t2", None, agent_hash="old", started_at=LATER))
+    assert [one.overall_score for one in load_records(tmp_path)] == [None, 1]
+
+
 def test_identity_follows_what_was_asked_and_not_what_came_of_it():
     assert identity(record(setup={"a": 1, "b": 2})) == identity(record(score=None, setup={"b": 2, "a": 1}))
     changes = [{}, {"seed": 1}, {"repeat": 2}, {"task_hash": "h2"}, {"model": None}, {"setup": {"hints": True}}]
@@ -139,14 +157,33 @@ def test_a_regraded_trial_keeps_its_old_records_and_outranks_an_old_report(tmp_p
         ("", "not valid JSON"),
         ("[]", "bad record"),
         ('{"overall_score": 1}', "task_id: Field required"),
-        ('{"format": 2}', "Upgrade"),
+        ("\0" * 4096, "not valid JSON"),
         (record(score=75.0).model_dump_json(), "not from 0 to 1"),
     ],
-    ids=["empty", "list", "foreign", "newer", "out-of-range"],
+    ids=["empty", "list", "foreign", "zeroed", "out-of-range"],
 )
-def test_a_damaged_record_is_named(tmp_path, content, cause):
-    (write_trial(tmp_path, record(), {}) / "score.json").write_text(content, encoding="utf-8")
-    with pytest.raises(SetupError, match=rf"score\.json: .*{cause}"):
+def test_a_damaged_record_is_named_and_costs_only_its_trial(tmp_path, caplog, content, cause):
+    file = write_trial(tmp_path, record(), {}) / "score.json"
+    file.write_text(content, encoding="utf-8")
+    save(tmp_path, record("intact"))
+    run = load_run(tmp_path)
+    assert [one.task_id for one in run.records] == [one.task_id for _, one in find_trials(tmp_path)] == ["intact"]
+    assert [damage.file for damage in run.damaged] == [file]
+    assert re.search(rf"Left out: .*score\.json: .*{cause}", caplog.text)
+
+
+def test_a_lost_record_a_damaged_plan_and_a_damaged_trial_in_a_report_cost_nothing_else(tmp_path):
+    (write_trial(save(tmp_path / "a", record("t1")), record("t2"), {}) / "score.json").unlink()
+    write_plan(tmp_path / "a", planned(record())).write_bytes(b"")
+    [report] = write_reports([record("t3"), record("t4", seed=77)], tmp_path / "b", ["json"])
+    report.write_bytes(report.read_bytes().replace(b'"seed": 77', b'"seed": "x"'))
+    run = load_run(tmp_path)
+    assert ([one.task_id for one in run.records], len(run.damaged)) == (["t1", "t3"], 3)
+
+
+def test_a_record_of_a_later_format_is_refused_and_not_taken_for_damage(tmp_path):
+    (write_trial(tmp_path, record(), {}) / "score.json").write_text('{"format": 2}', encoding="utf-8")
+    with pytest.raises(SetupError, match="Upgrade"):
         load_records(tmp_path)
 
 

@@ -7,7 +7,8 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from pytest_dataclaw.errors import SetupError
-from pytest_dataclaw.results.record import Usage
+from pytest_dataclaw.results.prices import Price
+from pytest_dataclaw.results.record import Mistake, Objective, Usage
 from pytest_dataclaw.results.report import load_prices, write_reports
 from pytest_dataclaw.results.table import printable, score_table
 from tests.results.records import HOSTILE, experiment, planned, record
@@ -78,6 +79,92 @@ def test_every_breakdown_counts_planned_judged_and_not_judged(tmp_path):
     assert (b["name"], counts(b["total"]), b["total"]["overall"]) == ("codex/b", [1, 0, 0, 1], None)
 
 
+def test_trials_that_were_not_judged_lift_nobody(tmp_path):
+    lucky = [record("t1", model="lucky"), record("t2", None, model="lucky"), record("t3", None, model="lucky")]
+    steady = [record(task, 0.6, model="steady") for task in ("t1", "t2", "t3")]
+    plan = planned(*lucky, *steady, record("t1", model="lucky", repeat=2))
+    first, second = summary(tmp_path, lucky + steady, plan)
+    assert (first["name"], second["total"]["overall"]["mean"]) == ("codex/steady", 1)
+    assert first["total"]["bounds"] == pytest.approx({"lowest": 0.6, "highest": 0.6})
+    assert second["total"]["bounds"] == pytest.approx({"lowest": 1 / 6, "highest": 1})
+    assert "the score lies between 0.1667 and 1.0000" in score_table(lucky + steady, plan)[-1]
+    assert "| codex/lucky | 1.000 | 0.333 | 1.000 |" in markdown(tmp_path, lucky + steady)
+
+
+def test_one_id_in_two_categories_is_two_tasks_in_the_plan_too(tmp_path):
+    plan = [{**planned(record())[0], "category": category} for category in ("x", "y", "z")]
+    total = summary(tmp_path, [record(category="x"), record(score=0.0, category="y")], plan)[0]["total"]
+    assert (total["tasks"], total["missing"], len(total["of_k"])) == (3, 1, 1)
+
+
+def test_a_task_that_could_not_be_loaded_counts_once_after_it_is_mended(tmp_path):
+    broken, mended = record(score=None, category="broken", kind="unknown"), record()
+    plan = [{**planned(one)[0], "category": one.category} for one in (broken, mended)]
+    assert summary(tmp_path, [broken], plan[:1])[0]["total"]["not_judged"] == 1
+    total = summary(tmp_path, [broken, mended], plan)[0]["total"]
+    assert (total["planned"], total["bounds"]["lowest"]) == (1, 1)
+
+
+def test_solved_programs_without_hidden_data_are_counted(tmp_path):
+    records = [record("t1"), record("t2", replay="sampled"), record("t3", kind="prep", replay="none")]
+    records += [record(kind, kind=kind, replay="none") for kind in ("question", "cleaning")]
+    records.append(record("unsolved", 0.0, replay="none"))
+    assert summary(tmp_path, records)[0]["total"]["solved_without_hidden_data"] == 2
+    assert "codex/a: 2 solved trials had no hidden data" in score_table(records)
+    assert "Solved trials that had no hidden data: codex/a 2 of 5." in markdown(tmp_path, records)
+
+
+def test_cost_per_solved_task_pays_for_failures_and_the_total_for_outages_too(tmp_path):
+    usage, prices = Usage(input_tokens=1_000_000, output_tokens=0), {"a": Price(input=1, output=1)}
+    records = [record(f"t{n}", score, usage=usage) for n, score in enumerate([1, 1, 0, None])]
+    total = summary(tmp_path, records, prices=prices)[0]["total"]
+    assert (total["cost_per_solved"], total["total_cost"]["total"]) == (1.5, 4)
+    assert "codex/a: cost $4.00, $1.50 per solved task" in score_table(records, prices=prices)
+    assert summary(tmp_path, records[2:], prices=prices)[0]["total"]["cost_per_solved"] is None
+
+
+def test_a_list_price_is_said_to_be_one(tmp_path):
+    records = [record(model="gpt-4o", usage=Usage(input_tokens=1000, output_tokens=1000))]
+    assert score_table(records)[-1].endswith("per solved task (at list prices)")
+    assert "Cost is at list prices" in markdown(tmp_path, records)
+    assert "list prices" not in markdown(tmp_path, records, {"gpt-4o": Price(input=1, output=1)})
+
+
+def test_mistakes_objectives_and_warnings_reach_the_terminal_and_markdown(tmp_path):
+    late = Mistake(name="first-wins", why="Keeps the first version.", category="late correction")
+    goal = Objective(name="bytes_read", value=5e6, baseline=9e7, best_known=1e6, progress=0.642)
+    records = [record(f"t{n}", 0.5, mistake=one) for n, one in enumerate([Mistake(why="Doubled."), late, late])]
+    records += [record("tuned", 0.642, objective=goal), record("sampled", warnings=["differs on the sample"])]
+    for text in ("\n".join(score_table(records)), MarkdownIt().render(markdown(tmp_path, records))):
+        assert re.search(r"(?s)model-labelled.*late correction \(2\), no class \(1\)", text)
+        assert re.search(r"tuned, codex/a, repeat 1\W+bytes_read\W+5,000,000\W+90,000,000\W+1,000,000\W+0.642", text)
+        assert "differs on the sample" in text
+    assert "Mistake: first-wins: Keeps the first version. (late correction)" in markdown(tmp_path, records)
+
+
+def test_a_warning_on_every_trial_of_a_task_is_printed_once():
+    lines = score_table([record(repeat=n, warnings=["init/notes.xml is not read"]) for n in (1, 2, 3)])
+    assert [line for line in lines if "notes.xml" in line] == [
+        "warning: t1, codex/a, repeat 1 and 2 more trials: init/notes.xml is not read"
+    ]
+
+
+def test_a_score_below_1_is_never_rounded_up_to_1(tmp_path):
+    assert score_table([record(score=0.99997)])[1].split()[3] == "0.9999"
+    assert "| codex/a | 0.999 |" in markdown(tmp_path, [record(score=0.99997)])
+
+
+def test_two_levels_of_a_task_are_two_rows_although_its_hash_differs(tmp_path):
+    levels = [record(task_hash=f"h{level}", setup={"level": level}) for level in (1, 2)]
+    assert [row["name"] for row in summary(tmp_path, levels)] == ["codex/a [level=1]", "codex/a [level=2]"]
+
+
+def test_a_control_is_known_from_its_record_or_else_by_its_name(tmp_path):
+    records = [record(agent="oracle", control=True), record(agent="reference", control=False), record(agent="noop")]
+    controls = {row["agent"]: row["control"] for row in summary(tmp_path, records)}
+    assert controls == {"oracle": True, "reference": False, "noop": True}
+
+
 def test_only_the_latest_version_of_a_task_is_scored(tmp_path):
     mended = record(score=1.0, task_hash="h0", started_at="2026-02-01T00:00:00Z")
     [row] = summary(tmp_path, [record(score=0.0), mended])
@@ -115,7 +202,7 @@ def test_cost_follows_the_prices_and_unknown_is_never_zero(tmp_path):
 )
 def test_prices_are_read_as_people_save_them(tmp_path, name, text, encoding):
     (tmp_path / name).write_bytes(text.encode(encoding))
-    assert load_prices(tmp_path / name)["4.10"].model_dump() == {"input": 1, "output": 2, "cached": None}
+    assert load_prices(tmp_path / name)["4.10"].model_dump(exclude_none=True) == {"input": 1, "output": 2}
 
 
 @pytest.mark.parametrize(
@@ -134,6 +221,10 @@ def test_terminal_escapes_are_spelled_out():
 
 def test_markup_stays_text_in_markdown(tmp_path):
     hostile = record(HOSTILE, 0.6, agent="1. x", model=HOSTILE, category=HOSTILE, reason=HOSTILE, flags=[HOSTILE])
+    mistake = Mistake(name=HOSTILE, why=HOSTILE, category=HOSTILE)
+    goal = Objective(name=HOSTILE, baseline=0, best_known=1, progress=0)
+    hostile = hostile.model_copy(update={"mistake": mistake, "objective": goal, "warnings": [HOSTILE]})
+    assert all(line.isprintable() for line in score_table([hostile]))
     text = markdown(tmp_path, [hostile, record()])
     page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
     ours = {"h1", "p", "ul", "li", "table", "thead", "tbody", "tr", "th", "td", "details", "summary", "pre", "code"}

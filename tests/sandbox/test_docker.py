@@ -1,9 +1,12 @@
 """What only the docker runtime has: its choice, its images, and its containers' ends."""
 
 import io
+import json
+import os
 import subprocess
 import sys
 import tarfile
+import uuid
 from importlib.util import find_spec
 
 import pytest
@@ -27,6 +30,13 @@ print("ready", flush=True)
 for line in sys.stdin:
     print(sandbox.run(["echo", "alive"]).stdout.decode(), end="", flush=True)
 """
+# It stands in for Ryuk, whose image needs a registry, and prints the filter that it is asked to reap.
+REAPER = "import socket; s, _ = socket.create_server(('', 8080)).accept(); print(s.recv(999).decode()); s.recv(1)"
+UNOBTAINABLE = "127.0.0.1:1/absent:1"
+STALLED_PULL = """
+import docker, threading
+docker.APIClient.pull = lambda *_, **__: threading.Event().wait()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +51,10 @@ def hold(docker_env):
     """Start another run, which holds one sandbox of the given role."""
     started = []
 
-    def start(role):
-        pipe, argv = subprocess.PIPE, [sys.executable, "-c", HOLDER, role]
-        started.append(subprocess.Popen(argv, env=clean_env(docker_env), stdin=pipe, stdout=pipe, bufsize=0))
+    def start(role, env=None, through=(), before=""):
+        pipe, argv = subprocess.PIPE, [*through, sys.executable, "-c", before + HOLDER, role]
+        env = clean_env(docker_env | (env or {}))
+        started.append(subprocess.Popen(argv, env=env, stdin=pipe, stdout=pipe, bufsize=0))
         assert started[-1].stdout.readline() == b"ready\n"
         return started[-1]
 
@@ -60,10 +71,10 @@ def containers(client, role):
 def test_auto_imports_nothing_of_docker_where_there_is_no_sign_of_it():
     code = """if True:
         import sys
-        from pytest_dataclaw.sandbox import runtime
+        from pytest_dataclaw.sandbox import selection
         from pytest_dataclaw.settings import Settings
-        runtime._DOCKER_SIGNS = ("~/absent",)
-        print(runtime.open_runtime(Settings()).name, {"docker", "testcontainers", "requests"} & set(sys.modules))"""
+        selection._DOCKER_SIGNS = ("~/absent",)
+        print(selection.open_runtime(Settings()).name, {"docker", "testcontainers", "requests"} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", code], env=clean_env()) == b"local set()\n"
 
 
@@ -86,6 +97,7 @@ def test_a_container_is_confined_publishes_nothing_and_is_gone_once_killed(docke
         (found,) = containers(client, "inspected")
         host = client.api.inspect_container(found["Id"])["HostConfig"]
     assert not found["Ports"]
+    assert found["Labels"]["org.testcontainers"] == "true"
     assert (host["NetworkMode"], host["CapDrop"], host["LogConfig"]["Type"]) == ("none", ["ALL"], "none")
     assert 100 << 20 < host["Memory"] < 500 << 20
     assert host["PidsLimit"] > 0
@@ -105,6 +117,38 @@ def test_containers_end_with_a_killed_run_and_the_next_removes_the_rest_but_no_l
     assert not containers(client, "left")
     live.stdin.write(b"\n")
     assert live.stdout.readline() == b"alive\n"
+
+
+def with_reaper(image):
+    return {"TESTCONTAINERS_RYUK_DISABLED": "false", "RYUK_CONTAINER_IMAGE": image}
+
+
+@pytest.mark.parametrize("prefix", ["", "mirror/"])
+def test_the_reaper_of_testcontainers_is_told_to_reap_a_runs_containers(docker, client, hold, prefix):
+    network = os.environ.get("DCE_TEST_DOCKER_NETWORK")
+    command = json.dumps(["/opt/dce/base/bin/python", "-u", "-c", REAPER])
+    dockerfile = f"FROM {docker.images.of(Spec('agent'))}\nLABEL dataclaw.role=reaper\nCMD {command}"
+    client.images.build(fileobj=io.BytesIO(dockerfile.encode()), tag=f"{prefix}dataclaw-test-reaper", rm=True)
+    env = with_reaper("dataclaw-test-reaper") | {"TESTCONTAINERS_HUB_IMAGE_NAME_PREFIX": prefix}
+    env["TESTCONTAINERS_CONNECTION_MODE"] = "bridge_ip"
+    run = hold("reaped", env, through=["nsenter", f"--net={network}"] if network else [])
+    (sandbox,), (reaper,) = containers(client, "reaped"), containers(client, "reaper")
+    label = "org.testcontainers.session-id"
+    assert until(lambda: client.api.logs(reaper["Id"]).decode().strip()) == f"label={label}={sandbox['Labels'][label]}"
+    assert sandbox["HostConfig"]["NetworkMode"] == "none"
+    run.kill()
+    until(lambda: not containers(client, "reaped") + containers(client, "reaper"))
+
+
+@pytest.mark.parametrize("fault", ["pull fails", "pull stalls", "reaper exits"])
+def test_sandboxes_start_where_the_reaper_cannot(docker, client, hold, fault):
+    image = docker.images.base if fault == "reaper exits" else UNOBTAINABLE
+    run = hold("unreaped", with_reaper(image), before=STALLED_PULL if fault == "pull stalls" else "")
+    run.stdin.write(b"\n")
+    assert run.stdout.readline() == b"alive\n"
+    run.kill()
+    until(lambda: not containers(client, "unreaped"))
+    assert not client.api.containers(all=True, filters={"name": "testcontainers-ryuk"})
 
 
 def test_the_users_own_image_keeps_its_programs_and_variables_but_not_its_entry_point(docker, client):
@@ -128,6 +172,19 @@ def test_the_users_own_image_keeps_its_programs_and_variables_but_not_its_entry_
 def test_a_name_that_is_no_image_is_an_error_with_the_cure(docker):
     with pytest.raises(SetupError, match=r"Not An Image.*--dce-agent-image"):
         docker.start(Spec("agent", image="Not An Image"))
+
+
+@pytest.mark.filterwarnings("ignore:docker-credential-absent not installed")
+@pytest.mark.parametrize("config", [{"credsStore": "absent"}, {"credHelpers": {"127.0.0.1:1": "absent"}}])
+def test_a_broken_credential_helper_stops_neither_a_build_nor_a_pull(docker_env, config, monkeypatch, tmp_path):
+    monkeypatch.setenv("DOCKER_HOST", docker_env["DOCKER_HOST"])
+    monkeypatch.setenv("DOCKER_CONFIG", str(write_files(tmp_path / "docker", {"config.json": json.dumps(config)})))
+    images = open_runtime(Settings(runtime="docker", environ=docker_env)).images
+    before = images.built()
+    tool = write_files(tmp_path / "tool", {"tool": uuid.uuid4().hex})
+    assert images.of(Spec("agent", programs={"tool": tool})) in images.built().keys() - before
+    with pytest.raises(SetupError, match="connection refused"):  # The pull got as far as the registry's address.
+        images.of(Spec("agent", image=UNOBTAINABLE))
 
 
 def test_a_mount_that_the_container_cannot_read_is_an_error_with_the_cure(docker, client, tmp_path):

@@ -8,9 +8,9 @@ import yaml
 from filelock import FileLock
 
 from pytest_dataclaw.engines import engine_class, engine_names
-from pytest_dataclaw.kinds.question.validator import VALIDATOR
 from pytest_dataclaw.sandbox import BASE, Environment
 from pytest_dataclaw.sandbox.install import RECEIPT, install, prefix_of
+from pytest_dataclaw.suites.dab.validator import VALIDATOR
 from tests.support import ROOT, TASKS, run_dce, write_files
 
 

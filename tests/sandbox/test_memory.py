@@ -6,14 +6,14 @@ import sys
 import threading
 
 from pytest_dataclaw import progress
-from pytest_dataclaw.engines.memory import Claim
-from pytest_dataclaw.engines.pool import EnginePool
-from pytest_dataclaw.sandbox.bare import Bare
+from pytest_dataclaw.sandbox.unsandboxed import Unsandboxed
 from pytest_dataclaw.settings import Settings
+from pytest_dataclaw.trial.memory import Claim
+from pytest_dataclaw.trial.pool import EnginePool
 
 HOLDER = """
 import pathlib, sys
-from pytest_dataclaw.engines.memory import Claim
+from pytest_dataclaw.trial.memory import Claim
 claim = Claim(pathlib.Path(sys.argv[1]), 100)
 print(claim.try_to_hold(80), flush=True)
 sys.stdin.read()
@@ -44,7 +44,7 @@ def test_the_claim_of_a_killed_worker_frees_itself(tmp_path):
 
 def test_a_worker_waits_for_the_runtimes_memory_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setenv("DCE_CACHE", str(tmp_path))
-    runtime = Bare(Settings())
+    runtime = Unsandboxed(Settings())
     monkeypatch.setattr(runtime, "memory_mb", lambda: 3000)
     said = queue.Queue()
     undo = progress.redirect(said.put)

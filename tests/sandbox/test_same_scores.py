@@ -9,9 +9,15 @@ SOLUTIONS = {
     "mysql": f"CREATE TABLE totals AS {SELECT};",
     "hivesql": f"CREATE TABLE totals AS {SELECT};",
     "prestosql": f"CREATE TABLE totals AS {SELECT};",
+    "iceberg": f"CREATE TABLE totals AS {SELECT};",
+    "hive": f"CREATE TABLE totals AS {SELECT};",
     "flinksql": f"CREATE TABLE totals (shop STRING, cents BIGINT);\nINSERT INTO totals {SELECT};",
     "pyspark": "from pyspark.sql import SparkSession\n"
     f"SparkSession.builder.getOrCreate().sql({SELECT!r}).write.saveAsTable('totals')\n",
+}
+CLIENTS = {"hivesql": "hive", "mysql": "mysql"}
+SOLUTIONS |= {
+    f"{engine}shell": f"set -e; . /etc/profile; {client} -e '{SOLUTIONS[engine]}'" for engine, client in CLIENTS.items()
 }
 GENERATOR = """
 import pandas as pd
@@ -36,7 +42,10 @@ def runs(runtime, docker_env, tmp_path_factory):
     write_files(root, {"agent/agent.sh": AGENT})
     for engine, solution in SOLUTIONS.items():
         name = "solution.py" if engine == "pyspark" else "solution.sql"
-        task = f"---\nengine: {engine}\noutputs: [totals]\n---\nTask for {engine}: sum the positive sales by shop.\n"
+        keys = f"engine: {engine}"
+        if engine.endswith("shell"):
+            name, keys = "solution.sh", f"{keys.removesuffix('shell')}\nrunner: shell"
+        task = f"---\n{keys}\noutputs: [totals]\n---\nTask for {engine}: sum the positive sales by shop.\n"
         write_files(root / "suite" / engine, {"task.md": task, "init/generate.py": GENERATOR, f"gt/{name}": solution})
         write_files(root / "suite" / engine, {"gt/oracle.sql": f"CREATE TABLE totals AS {SELECT};"})
         write_files(root / "agent" / engine, {name: solution})

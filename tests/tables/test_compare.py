@@ -10,8 +10,8 @@ import pyarrow as pa
 import pytest
 
 from pytest_dataclaw.tables.compare import Rules, compare, same_rows
-from pytest_dataclaw.tables.frames import from_frame
-from pytest_dataclaw.tables.text import TableError
+from pytest_dataclaw.tables.errors import TableError
+from pytest_dataclaw.tables.frames import from_frame, json_field
 
 MAP = pa.map_(pa.string(), pa.int64())
 KEYED = Rules(key=["id"])
@@ -39,7 +39,7 @@ def sales(*rows):
         ([float("nan"), float("inf")], ["NaN", "Infinity"]),
         ([True, False], [1, 0]),
         ([True, False], ["true", "0"]),
-        ([1234.5], ["1,234.50"]),
+        ([1234.5], ["1234.50"]),
         ([date(2024, 3, 9)], [datetime(2024, 3, 9)]),
         ([date(2024, 3, 9)], ["2024-03-09"]),
         ([datetime(2024, 3, 9, 1, tzinfo=UTC)], [datetime(2024, 3, 9, 1)]),
@@ -54,6 +54,16 @@ def sales(*rows):
         ([[0.1 + 0.2, None], []], ["[0.3,null]", "[]"]),
         ([{"Day": date(2024, 3, 9), "n": Decimal("1.50")}], ['{"n":1.5,"day":"2024-03-09 00:00:00"}']),
         (pa.nulls(2), pa.nulls(2, MAP)),
+        ([pa.MonthDayNano([0, 1, 0])], [timedelta(hours=24)]),
+        ([pa.MonthDayNano([14, 3, 0])], ["1 year 2 mons 3 days"]),
+        ([[0.0]], [[0.1 + 0.2 - 0.3]]),
+        ([[1.35]], pa.array([[1.35]], pa.list_(pa.float32()))),
+        ([[float("nan"), float("-inf"), 1.0]], ["[NaN, -Infinity, 1]"]),
+        (
+            [{"a b": 0.5, "none": None, "text": 'say "1"'}, None],
+            ['{"text":"say \\"1\\"","none":null,"a b":5e-1}', None],
+        ),
+        (pa.array([[(1, [0.5])], None], pa.map_(pa.int8(), pa.list_(pa.float64(), 1))), ['{"1":[0.5]}', None]),
     ],
 )
 def test_the_same_value_in_another_type_is_equal(one, other):
@@ -92,6 +102,20 @@ def test_the_same_value_in_another_type_is_equal(one, other):
         ([[1], None], ["[1]", "junk"]),
         (pa.array([[("a", 1)]], MAP), ['{"A": 1}']),
         ([1, 1, 2], [1, 2, 2]),
+        ([1234.5], ["1,234.50"]),
+        ([79.35], ["$79.35"]),
+        ([7], [" 7"]),
+        ([True], ["Y"]),
+        ([date(2024, 3, 2)], ["02 Mar 2024"]),
+        ([date(2024, 3, 2)], ["2024/03/02"]),
+        ([date(2024, 3, 2)], ["20240302"]),
+        ([datetime(2024, 3, 2, 1, 30)], ["2024-03-02 01:30"]),
+        ([time(1, 30)], ["90 minutes"]),
+        ([pa.MonthDayNano([1, 0, 0])], [pa.MonthDayNano([0, 30, 0])]),
+        ([pa.MonthDayNano([12, 0, 0])], [timedelta(days=360)]),
+        (["[1,2]"], ["[1, 2]"]),
+        ([[float("nan")]], [[None]]),
+        ([[1.5]], ['["1.5:"]']),
     ],
 )
 def test_another_value_is_not_equal(one, other):
@@ -125,6 +149,39 @@ def test_the_dicts_of_a_frame_compare_by_value():
     assert not compare(expected, frame({"a": 0.3, "b": 1}, None)).equal
     assert not compare(expected, pa.table({"x": ['{"a":1,"b":0.3}', "junk"]})).equal
     assert not compare(frame('{"a": 1}', 2), frame('{"a":1}', 2)).equal
+
+
+def test_a_decimal_in_a_frames_dict_is_a_number_with_all_its_digits():
+    def struct(text):
+        return pa.table({"x": [{"t": Decimal(text)}]})
+
+    expected = from_frame(pd.DataFrame({"x": [{"t": Decimal("12345678901234567.89")}]}))
+    assert compare(expected, struct("12345678901234567.89")).equal
+    assert not compare(expected, struct("12345678901234567.88")).equal
+    assert compare(from_frame(pd.DataFrame({"x": [{"t": 1e12 + 0.25}]})), struct("1000000000000.26")).equal
+
+
+def test_json_columns_compare_by_value():
+    def column(text):
+        return pa.table([[text]], schema=pa.schema([json_field("x")]))
+
+    assert compare(column('{"bb" : 1.0, "a" : "x"}'), column('{"a": "x", "bb": 1}')).equal
+    assert not compare(column('{"bb" : 1, "a" : "x"}'), column('{"a": "x", "bb": "1"}')).equal
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "line"),
+    [
+        ([Decimal("1234567.8")], pa.array([1234567.8], pa.float32()), "'1234567.75'"),
+        ([[1]], [["1"]], '["1"]'),
+        (["caf\u00e9"], ["cafe\u0301"], r"expected 'caf\xe9', got 'cafe\u0301'"),
+        (["a"], ["\u0430"], r"expected 'a', got '\u0430'"),
+        (["x" * 70 + "a"], ["x" * 70 + "b"], "xa', got ...'x"),
+    ],
+)
+@pytest.mark.parametrize("key", [(), ["x"]])
+def test_a_message_shows_how_two_like_values_differ(expected, actual, line, key):
+    assert line in compare(pa.table({"x": expected}), pa.table({"x": actual}), Rules(key=key)).explain()
 
 
 @pytest.mark.parametrize(("value", "equal"), [(1.005, True), (0.995, True), (1.0051, False)])

@@ -29,12 +29,21 @@ def files(tmp_path):
         ("9007199254740993", "9007199254740992", False),
         ("9007199254740993", "9007199254740993.0", True),
         ("007|1", "7|1", False),
+        ("1234567890.12", "1234567891.12", False),
+        ("1234567890.12", "1234567890.121", True),
+        ("$5", "€5", False),
+        ("$5|€6", "5|6", False),
+        ("$5|$6", "5|6.0", True),
+        ("$5|€6", "€6.00|$5.00", True),
+        ("\u00a012|7\u00a0|\u30003-\u00a0", "12.0|7.0|-3", True),
+        ("\u00a013/01/2024\u00a0", "2024-01-13", True),
         ("2.29%|1|2", "2.29%|1.0|2", True),
         ("2.29%|1|2", "2.29|1|2", False),
         ("|1", "NA|1", False),
         ("|1", " |1", True),
         ("1|0", "true|false", True),
         ("F", "N", False),
+        ("\u00e9\0a", "\u00e9\0b", False),
         ("caf\u00e9", "cafe\u0301", True),
         ("13/01/2024|03/04/2024", "01/13/2024|04/03/2024", True),
         ("13/01/2024|03/04/2024", "01/13/2024|03/04/2024", False),
@@ -57,6 +66,43 @@ def test_identical_rows_of_a_large_file_still_take_part(files):
     assert compare_files(*chain, Rules(tolerance={"x": 1})).equal
     rows = "".join(f"{n},03/04/2024\n" for n in range(4500))
     assert compare_files(*files(f"n,day\n{rows}0,13/01/2024\n", f"n,day\n{rows}0,01/13/2024\n")).right_rows == 1
+
+
+def test_another_currency_is_noticed_anywhere_in_a_large_file(files):
+    rows = "x\n" + "".join(f"${n}\n" for n in range(9000))
+    assert compare_files(*files(rows, rows.replace("$77\n", "€77\n"))).right_rows == 8999
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "equal"),
+    [
+        ('""', "null", False),
+        ('""', '" "', False),
+        ("[12345678901234567890123]", "[12345678901234567890124]", False),
+        ('{"b": 0.3, "c": 1}', '{"c": 1.0, "b": 0.30000000000000004}', True),
+    ],
+)
+def test_values_in_json_files(tmp_path, expected, actual, equal):
+    write_files(tmp_path, {"e.jsonl": f'{{"a": {expected}}}', "a.jsonl": f'{{"a": {actual}}}'})
+    assert compare_files(tmp_path / "e.jsonl", tmp_path / "a.jsonl").equal is equal
+
+
+def test_the_same_text_with_another_meaning_is_explained(files):
+    found = compare_files(*files("day\n13/01/2024\n03/04/2024\n", "day\n01/13/2024\n03/04/2024\n"))
+    assert "expected '03/04/2024' (day-first), got '03/04/2024' (month-first)" in found.explain()
+
+
+def test_hives_prefix_is_dropped_only_against_bare_names(files):
+    assert compare_files(*files("id,n\n1,2\n", "t.id,t.n\n1,2\n")).equal
+    assert not compare_files(*files("u.id,u.n\n1,2\n", "t.id,t.n\n1,2\n")).equal
+
+
+def test_the_command_takes_an_encoding(tmp_path):
+    (tmp_path / "a.csv").write_bytes("город\nМосква\n".encode("cp1251"))
+    pyarrow.parquet.write_table(pa.table({"город": ["Москва"]}), tmp_path / "b.parquet")
+    assert run_dce("diff", tmp_path / "a.csv", tmp_path / "b.parquet", "--encoding", "cp1251").code == 0
+    wrong = run_dce("diff", tmp_path / "a.csv", tmp_path / "b.parquet", "--encoding", "hex")
+    assert (wrong.code, "'hex' is not an encoding" in wrong.out) == (2, True)
 
 
 def test_formats_mix(tmp_path):

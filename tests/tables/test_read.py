@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
+from pytest_dataclaw.tables.errors import TableError
 from pytest_dataclaw.tables.read import read_table
-from pytest_dataclaw.tables.text import TableError, decode
 from pytest_dataclaw.tables.types import conform, from_frame, infer_types
+from pytest_dataclaw.text import decode
 
 CLEAN = "code,city,day,total\n007,Zürich,2024-03-04,1234.5\n120,Genève,2024-03-15,-2\n"
 ROWS = [
@@ -61,7 +62,7 @@ def test_short_texts_in_code_pages(text, encoding):
 
 
 def test_decoding_loads_no_table_library():
-    code = "import sys, pytest_dataclaw.tables.text; assert not {'pyarrow', 'duckdb'} & set(sys.modules)"
+    code = "import sys, pytest_dataclaw.text; assert not {'pyarrow', 'duckdb'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

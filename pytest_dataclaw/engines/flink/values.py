@@ -9,8 +9,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from pytest_dataclaw.engines.rows import to_arrow
-from pytest_dataclaw.engines.sqltypes import TypeNames, arrow_type
+from pytest_dataclaw.engines.sql.failures import reading_values
+from pytest_dataclaw.engines.sql.rows import to_arrow
+from pytest_dataclaw.engines.sql.stored import labelled
+from pytest_dataclaw.engines.sql.types import TypeNames, arrow_type
 
 Columns = Sequence[tuple[str, str]]
 """Names, with types as Flink spells them."""
@@ -41,12 +43,13 @@ def encode(table: pa.Table, columns: Columns) -> str:
     return "".join(json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in zip(*values, strict=True))
 
 
-def decode(lines: Sequence[str], columns: Columns) -> pa.Table:
+@reading_values()
+def decode(rows: Sequence[str], columns: Columns) -> pa.Table:
     schema = schema_of(columns)
-    records = json.loads(f"[{','.join(lines)}]", parse_float=Decimal)
+    records = json.loads(f"[{','.join(rows)}]", parse_float=Decimal)
     fields = [(field.name, field.type) for field in schema]
-    rows = [[_from_json(record.get(name), kind) for name, kind in fields] for record in records]
-    return to_arrow(schema.names, rows, schema.types)
+    values = [[_from_json(record.get(name), kind) for name, kind in fields] for record in records]
+    return labelled(to_arrow(schema.names, values, schema.types), [spelling for _, spelling in columns])
 
 
 def _to_json(value: Any, kind: pa.DataType, zone: str) -> Any:

@@ -13,7 +13,8 @@ from bson.errors import BSONError
 from pymongo.collection import Collection
 
 from pytest_dataclaw.engines.base import QueryError, Result
-from pytest_dataclaw.engines.loose import loose_table
+from pytest_dataclaw.engines.sql.rows import take
+from pytest_dataclaw.engines.sql.schemaless import schemaless_table
 
 FORM = (
     'a MongoDB query is a JSON object: {"collection": "c", "filter": {...}, "projection": {...}, "sort": {...},'
@@ -23,7 +24,6 @@ FORM = (
 _FIND = {"filter": dict, "projection": dict | list, "sort": dict | list, "skip": int, "limit": int}
 _KEYS: dict[str, Any] = {"collection": str, "pipeline": list, **_FIND}
 _BETWEEN = re.compile(r"[\s;]*")
-_MOST_BYTES = 256 << 20
 
 
 def split_queries(text: str) -> list[str]:
@@ -68,18 +68,12 @@ def run(collection: Collection[Any], query: Mapping[str, Any], limit: int) -> Re
 def as_table(documents: list[dict[str, Any]]) -> pa.Table:
     """A column for each top-level field. A field that a document lacks is null."""
     names = list(dict.fromkeys(name for document in documents for name in document))
-    return loose_table(names, [[_plain(document.get(name)) for name in names] for document in documents])
+    return schemaless_table(names, [[_plain(document.get(name)) for name in names] for document in documents])
 
 
 def _fetch(cursor: Iterable[dict[str, Any]], limit: int) -> Result:
-    documents: list[dict[str, Any]] = []
-    size = 0
-    for document in cursor:
-        size += len(bson.encode(document))
-        if len(documents) == limit or size > _MOST_BYTES:
-            return Result(as_table(documents), truncated=True)
-        documents.append(document)
-    return Result(as_table(documents))
+    documents, truncated = take(cursor, limit, size=lambda document: len(bson.encode(document)))
+    return Result(as_table(documents), truncated)
 
 
 def _extended(item: dict[str, Any]) -> Any:

@@ -7,7 +7,7 @@ import pymongo
 from pymongo import MongoClient
 from pymongo.errors import PyMongoError
 
-from pytest_dataclaw.engines import failures
+from pytest_dataclaw.engines.sql import failures
 from pytest_dataclaw.sandbox import Process, Sandbox
 
 DEFAULT_DATABASE = "dataclaw"

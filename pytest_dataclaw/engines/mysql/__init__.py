@@ -1,58 +1,36 @@
 """MySQL, over PyMySQL."""
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+import pyarrow as pa
+import pymysql
 
-from pytest_dataclaw.engines import attaching, base, failures
+from pytest_dataclaw.engines import attaching
 from pytest_dataclaw.engines.attaching import Attaching, Database
-from pytest_dataclaw.engines.base import Dataset, QueryError, Result
-from pytest_dataclaw.engines.script import Dialect, fill, split
+from pytest_dataclaw.engines.base import MAX_QUERY_ROWS, Dataset, QueryError, Result
+from pytest_dataclaw.engines.builtin import BUILTIN
+from pytest_dataclaw.engines.mysql.counters import Counters
+from pytest_dataclaw.engines.mysql.loading import TYPES, column_type, inserts, without_administration
+from pytest_dataclaw.engines.mysql.server import DEFAULT_DATABASE, SYSTEM_DATABASES, Account, Server
+from pytest_dataclaw.engines.mysql.session import Session
+from pytest_dataclaw.engines.sql.dumps import script_text
+from pytest_dataclaw.engines.sql.engine import SqlEngine, Step, declared_column
+from pytest_dataclaw.engines.sql.failures import OWN_SECONDS
+from pytest_dataclaw.engines.sql.names import TableName
+from pytest_dataclaw.engines.sql.stored import labelled
 from pytest_dataclaw.errors import HarnessError
-from pytest_dataclaw.sandbox import Environment
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from pytest_dataclaw.engines.mysql.loading import Loader
-    from pytest_dataclaw.engines.mysql.server import Account, Server
-    from pytest_dataclaw.engines.mysql.session import Session
+from pytest_dataclaw.tables.formats import unpacked
 
 
-class MySQL(Attaching):
-    name = "mysql"
-    label = "MySQL"
-    version = "8.4"
-    dialect = Dialect(
-        backslash_escapes=True,
-        double_quoted_strings=True,
-        backticks=True,
-        hash_comments=True,
-        spaced_dashes=True,
-        executable_comments=True,
-        delimiter=True,
-    )
-    guide = (
-        "MySQL 8.4 runs the SQL, with its default `sql_mode` and collation, in UTC. A file is read as the `mysql` "
-        "client reads it, `DELIMITER` included. Each call is a new connection with autocommit on, so temporary tables "
-        "and variables do not outlast it. You may create tables, views, routines and triggers, but cannot use global "
-        "settings, events or files."
-    )
-    environments = (Environment("mysql", ("mysql-server=8.4",)),)
-    memory_mb = 1536
+class MySQL(Attaching, SqlEngine, spec=BUILTIN["mysql"]):
+    types = TYPES
     mounts_path = False
-
-    _server: Server
-    _loader: Loader
+    _clearing = "TRUNCATE"
 
     def start(self) -> None:
-        from pytest_dataclaw.engines.mysql.loading import Loader
-        from pytest_dataclaw.engines.mysql.server import Server
-
         self._server = Server(self.sandbox)
-        self._loader = Loader(self._server, self.dialect)
-        self.tables()
+        self._counters = Counters(self._server)
 
     def healthy(self) -> bool:
         return self._server.answers()
@@ -60,14 +38,17 @@ class MySQL(Attaching):
     def wipe(self) -> None:
         self._empty(scrub=True)
 
+    def load(self, data: Dataset) -> list[str]:
+        notices = super().load(data)
+        self._counters = Counters(self._server)
+        return notices
+
     def restore(self, data: Dataset) -> None:
         self._empty(scrub=False)
         self.load(data)
 
     def _empty(self, scrub: bool) -> None:
-        import pymysql
-
-        self.holding = None
+        self.attached_key = None
         try:
             if scrub and self._server.has_stored_code():
                 self.sandbox.stop_processes()
@@ -78,89 +59,105 @@ class MySQL(Attaching):
         except pymysql.Error as error:
             raise HarnessError(f"MySQL could not be wiped: {error}") from None
 
-    def load(self, data: Dataset) -> list[str]:
-        return self._loader.load(data)
-
     def tables(self) -> list[str]:
-        from pytest_dataclaw.engines.mysql.server import DEFAULT_DATABASE, SYSTEM_DATABASES
+        return self._relations("TRUE")
 
+    def views(self) -> list[str]:
+        return self._relations("table_type = 'VIEW'")
+
+    def _relations(self, condition: str) -> list[str]:
         with self._session() as session:
             found = session.fetch(
                 "SELECT table_schema, table_name FROM information_schema.tables "
-                f"WHERE table_schema NOT IN {SYSTEM_DATABASES}"
+                f"WHERE table_schema NOT IN {SYSTEM_DATABASES} AND {condition}"
             )
         return sorted(name if database == DEFAULT_DATABASE else f"{database}.{name}" for database, name in found)
 
     def describe(self, table: str) -> Result:
-        from pytest_dataclaw.engines.mysql.loading import NAMES
-
         with self._session() as session:
-            columns = session.execute([f"SHOW FULL COLUMNS FROM {NAMES.table(table)}"]).rows
-            definition = session.fetch(f"SHOW CREATE TABLE {NAMES.table(table)}")[0][1]
+            columns = session.execute([f"SHOW FULL COLUMNS FROM {TYPES.table(table)}"]).rows
+            definition = session.fetch(f"SHOW CREATE TABLE {TYPES.table(table)}")[0][1]
         assert columns is not None
         kept = {"Field": "column", "Type": "type", "Null": "nullable", "Default": "default", "Comment": "comment"}
         return Result(columns.select(list(kept)).rename_columns(list(kept.values())), text=definition)
 
     def query(self, sql: str, params: Mapping[str, str], timeout: float) -> Result:
         with self._session("agent", timeout) as session:
-            return session.execute(split(fill(sql, params), self.dialect))
+            return session.execute(self._split(sql, params))
 
-    def read(self, table: str) -> pa.Table | None:
-        from pytest_dataclaw.engines.mysql.loading import NAMES, named
-        from pytest_dataclaw.engines.rows import too_large
-
+    def change_token(self, table: str) -> str | None:
+        """A digest of the visible columns, made in the server: PyMySQL reads them far more slowly."""
         with self._session() as session:
-            if not session.fetch(f"SELECT 1 FROM information_schema.tables WHERE {named(session, table)}"):
+            if not (columns := [column for column in session.columns(TableName.parse(table)) if column[3]]):
                 return None
-            result = session.execute([f"TABLE {NAMES.table(table)}"], base.MAX_TABLE_ROWS)
-        if result.truncated:
-            raise too_large(table)
-        return result.rows
-
-    def stamp(self, table: str) -> str | None:
-        """A digest of the rows, made in the server: PyMySQL reads them far more slowly."""
-        from pytest_dataclaw.engines.mysql.loading import NAMES, named
-
-        with self._session() as session:
-            columns = session.fetch(
-                "SELECT column_name, column_type FROM information_schema.columns "
-                f"WHERE {named(session, table)} ORDER BY ordinal_position"
-            )
-            if not columns:
-                return None
-            values = [NAMES.column(column) for column, _ in columns]
-            values += [f"isnull({NAMES.column(column)})" for column, kind in columns if kind == "json"]
+            values = [TYPES.column(column) for column, *_ in columns]
+            values += [f"isnull({TYPES.column(column)})" for column, kind, *_ in columns if kind == "json"]
             row = f"json_array({', '.join(values)})"
             digest = f"count(*), sum(cast(conv(left(md5({row}), 16), 16, 10) AS UNSIGNED))"
             try:
-                return repr([columns, session.fetch(f"SELECT {digest} FROM {NAMES.table(table)}")])
+                return repr([columns, session.fetch(f"SELECT {digest} FROM {TYPES.table(table)}")])
             except QueryError:
                 return None
+
+    def metered(self) -> AbstractContextManager[dict[str, int]]:
+        return self._counters.metered()
+
+    def stored_bytes(self) -> int:
+        return self._counters.stored_bytes()
+
+    def uncounted(self) -> str | None:
+        return self._counters.uncounted()
 
     def direct(self) -> tuple[int, str]:
         return self._server.port, self._server.lend()
 
     def attach(self, database: Database) -> None:
-        from pytest_dataclaw.engines.mysql.loading import NAMES
-        from pytest_dataclaw.tables.text import read_text
-
-        dump = f"USE {NAMES.column(database.name)};\n{read_text(database.path)}" if database.path else ""
+        dump = f"USE {TYPES.column(database.name)};\n{script_text(unpacked(database.path))}" if database.path else ""
         self.load(Dataset(dump, database.dataset(f"{database.name}.").tables, databases=(database.name,)))
 
     def attached_tables(self, database: str) -> list[str]:
-        from pytest_dataclaw.engines.mysql.loading import NAMES
-
         with self._session("reader") as session:
-            return sorted(name for (name,) in session.fetch(f"SHOW TABLES FROM {NAMES.column(database)}"))
+            return sorted(name for (name,) in session.fetch(f"SHOW TABLES FROM {TYPES.column(database)}"))
 
     def query_attached(self, database: str, query: str, timeout: float) -> Result:
-        from pytest_dataclaw.engines.mysql.loading import NAMES
-
         with self._session("reader", timeout) as session:
-            session.fetch(f"USE {NAMES.column(database)}")
-            return session.execute(split(query, self.dialect), attaching.MAX_ATTACHED_ROWS)
+            session.fetch(f"USE {TYPES.column(database)}")
+            return session.execute(self._split(query, {}), attaching.MAX_ATTACHED_ROWS)
 
-    def _session(self, account: Account = "harness", timeout: float = failures.OWN_SECONDS) -> Session:
-        from pytest_dataclaw.engines.mysql.session import Session
+    def _execute(self, statements: Sequence[str], timeout: float = OWN_SECONDS, limit: int = MAX_QUERY_ROWS) -> Result:
+        with self._session(timeout=timeout) as session:
+            session.fetch("SET foreign_key_checks = 0")
+            return session.execute(statements, limit)
 
+    def _select_all(self, name: TableName, limit: int) -> Result | None:
+        with self._session() as session:
+            columns = [(TYPES.column(c), kind.split()[0]) for c, kind, _, visible in session.columns(name) if visible]
+            if not columns:
+                return None
+            # MySQL sends a FLOAT with six digits, and stores more.
+            values = [f"CAST({c} AS DOUBLE) AS {c}" if kind == "float" else c for c, kind in columns]
+            result = session.execute([f"SELECT {', '.join(values)} FROM {TYPES.table(name)}"], limit)
+        spellings = [kind if kind in ("float", "json") else "" for _, kind in columns]
+        return Result(labelled(result.rows, spellings), result.truncated)
+
+    def _adapted(self, statement: str, notices: list[str]) -> str:
+        return without_administration(statement, self.dialect, notices)
+
+    def _declared_schema(self, name: TableName) -> pa.Schema | None:
+        with self._session() as session:
+            columns = session.columns(name)
+        return pa.schema([declared_column(c[0], column_type(c[1]), bool(c[2])) for c in columns]) if columns else None
+
+    def _insertion(self, name: TableName, rows: pa.Table) -> Step:
+        statements = inserts(name, rows)
+
+        def insert() -> None:
+            with self._session() as session:
+                session.fetch("SET foreign_key_checks = 0, sql_mode = concat(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO')")
+                for statement in statements:
+                    session.fetch(statement)
+
+        return insert
+
+    def _session(self, account: Account = "harness", timeout: float = OWN_SECONDS) -> Session:
         return Session(self._server, account, timeout)

@@ -4,14 +4,15 @@ Making one takes most of a start, so a copy stays in the user's cache. It is tak
 """
 
 import hashlib
+import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pytest_dataclaw.engines import failures
-from pytest_dataclaw.results.disk import write_whole
+from pytest_dataclaw.engines.sql import failures
 from pytest_dataclaw.sandbox import BASE, Sandbox
 from pytest_dataclaw.sandbox.install import cache_folder, prefix_of
+from pytest_dataclaw.sandbox.shipping import put_code
 
 _ZONES = Path(__file__).with_name("zones.py")
 _UNPACK = "mkdir unpacked && tar -xzf - -C unpacked && mv -T unpacked data"
@@ -35,14 +36,17 @@ def make_data_folder(sandbox: Sandbox, mysqld: Sequence[str], copy: Path) -> Non
         if sandbox.run(["sh", "-c", _PACK], cwd=folder).code == 0:
             with suppress(OSError):
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                write_whole(copy, sandbox.get(f"{folder}/packed")["data.tar.gz"])
+                partial = copy.with_name(f".{secrets.token_hex(8)}")  # Another worker may be reading the copy.
+                partial.write_bytes(sandbox.get(f"{folder}/packed")["data.tar.gz"])
+                partial.replace(copy)
     finally:
-        sandbox.remove(*(f"{folder}/{name}" for name in ("unpacked", "packed", "zones.sql")))
+        sandbox.remove(*(f"{folder}/{name}" for name in ("unpacked", "packed", "zones.py", "zones.sql")))
 
 
 def _initialize(sandbox: Sandbox, mysqld: Sequence[str]) -> None:
-    source = _ZONES.read_text(encoding="utf-8")
-    step = sandbox.run([sandbox.python, "-I", "-c", source], timeout=failures.START_SECONDS)
+    step = sandbox.run(
+        [sandbox.python, "-I", put_code(sandbox, _ZONES, sandbox.scratch)], timeout=failures.START_SECONDS
+    )
     if step.code == 0:
         sandbox.put(sandbox.scratch, {"zones.sql": step.stdout})
         first = ["--initialize-insecure", f"--init-file={sandbox.scratch}/zones.sql"]

@@ -14,8 +14,9 @@ import pymysql
 from pymysql.constants import CLIENT, FIELD_TYPE
 from pymysql.converters import conversions, convert_time
 
-from pytest_dataclaw.engines import failures
 from pytest_dataclaw.engines.mysql.blank import kept_copy, make_data_folder
+from pytest_dataclaw.engines.sql import failures
+from pytest_dataclaw.engines.sql.names import quoted
 from pytest_dataclaw.sandbox import Sandbox
 
 DEFAULT_DATABASE = "dataclaw"
@@ -35,7 +36,7 @@ _GRANTS: dict[Account, tuple[str, ...]] = {"harness": _RIGHTS, "agent": _RIGHTS,
 _OPTIONS = """
     --user=root --bind-address=127.0.0.1 --skip-name-resolve --mysqlx=OFF --skip-log-bin --performance-schema=OFF
     --character-set-server=utf8mb4 --default-time-zone=+00:00 --lower-case-table-names=1 --max-allowed-packet=256M
-    --secure-file-priv=NULL --local-infile=OFF --event-scheduler=DISABLED --partial-revokes=ON
+    --secure-file-priv=NULL --local-infile=ON --event-scheduler=DISABLED --partial-revokes=ON
     --tls-version= --auto-generate-certs=OFF --sha256-password-auto-generate-rsa-keys=OFF
     --information-schema-stats-expiry=0 --temptable-max-ram=256M
     --innodb-use-native-aio=OFF --innodb-flush-method=nosync --innodb-doublewrite=OFF --innodb-redo-log-capacity=16M
@@ -123,7 +124,7 @@ class Server:
         as_root("SET foreign_key_checks = 0")
         for (name,) in as_root("SHOW DATABASES"):
             if name not in SYSTEM_DATABASES:
-                as_root("DROP DATABASE `" + name.replace("`", "``") + "`")
+                as_root(f"DROP DATABASE {quoted(name, '`')}")
         as_root(f"CREATE DATABASE {DEFAULT_DATABASE}")
         if self._lent:
             self._passwords["agent"], self._lent = secrets.token_hex(16), False

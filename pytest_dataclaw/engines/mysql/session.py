@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, Self
 
 import pyarrow as pa
@@ -10,14 +11,15 @@ import pymysql
 from pymysql.constants import CR, ER, FIELD_TYPE
 from pymysql.cursors import SSCursor
 
-from pytest_dataclaw.engines import base, failures
+from pytest_dataclaw.engines import base
 from pytest_dataclaw.engines.base import Result
 from pytest_dataclaw.engines.mysql.server import DEFAULT_DATABASE, Account, Server
-from pytest_dataclaw.engines.rows import to_arrow
+from pytest_dataclaw.engines.sql import failures
+from pytest_dataclaw.engines.sql.names import TableName
+from pytest_dataclaw.engines.sql.rows import take, to_arrow
 from pytest_dataclaw.errors import HarnessError
 
 _GRACE_SECONDS = 20
-_MOST_BYTES = 512 << 20
 _TYPES = {
     getattr(FIELD_TYPE, name): kind
     for names, kind in [
@@ -55,8 +57,14 @@ class Session:
         with suppress(pymysql.Error):
             self._connection.close()
 
-    def literal(self, value: object) -> str:
-        return str(self._connection.escape(value))
+    def columns(self, name: TableName) -> list[tuple[Any, ...]]:
+        """Each column's name, its type, the expression that computes it, and whether `SELECT *` gives it."""
+        database, table = (self._connection.escape(n.lower()) for n in (name.database or DEFAULT_DATABASE, name.table))
+        return self.fetch(
+            "SELECT column_name, column_type, generation_expression, extra NOT LIKE '%INVISIBLE%' "
+            f"FROM information_schema.columns WHERE table_schema = {database} AND table_name = {table} "
+            "ORDER BY ordinal_position"
+        )
 
     def fetch(self, sql: str) -> list[tuple[Any, ...]]:
         """The rows of one of the harness's own small queries."""
@@ -68,29 +76,29 @@ class Session:
             raise base.QueryError(self._explain(error)) from None
 
     def execute(self, statements: Sequence[str], limit: int = base.MAX_QUERY_ROWS) -> Result:
-        rows, truncated, notes = None, False, []
-        for index, statement in enumerate(statements):
-            cursor = self._connection.cursor(SSCursor)
-            last = index == len(statements) - 1
-            try:
-                cursor.execute(statement)
-                notes = [f"{cursor.rowcount} rows affected"] if not cursor.description and cursor.rowcount > 0 else []
-                while True:
-                    if cursor.description:
-                        rows, truncated = _fetch(cursor, limit)
-                        # Killing a procedure would skip the rest of its work, so its surplus rows are read and dropped.
-                        if truncated and statement[:4].upper() != "CALL":
-                            self._abandon(cursor, last)
-                            break
-                        while cursor.fetchmany(1000):
-                            pass
-                    if not cursor.nextset():
+        return failures.run_each(statements, partial(self._run, limit))
+
+    def _run(self, limit: int, statement: str, last: bool) -> Result:
+        cursor, rows, truncated = self._connection.cursor(SSCursor), None, False
+        try:
+            cursor.execute(statement)
+            notes = [f"{cursor.rowcount} rows affected"] if not cursor.description and cursor.rowcount > 0 else []
+            while True:
+                if cursor.description:
+                    rows, truncated = _fetch(cursor, limit)
+                    # Killing a procedure would skip the rest of its work, so its surplus rows are read and dropped.
+                    if truncated and statement[:4].upper() != "CALL":
+                        self._abandon(cursor, last)
                         break
-                if last and not truncated and cursor.warning_count:
-                    notes += [f"{level} {code}: {text}" for level, code, text in self.fetch("SHOW WARNINGS LIMIT 5")]
-            except (pymysql.Error, UnicodeError) as error:
-                _forget_rows(cursor)
-                raise failures.statement_failed(statements, index, self._explain(error)) from None
+                    while cursor.fetchmany(1000):
+                        pass
+                if not cursor.nextset():
+                    break
+            if last and not truncated and cursor.warning_count:
+                notes += [f"{level} {code}: {text}" for level, code, text in self.fetch("SHOW WARNINGS LIMIT 5")]
+        except (pymysql.Error, UnicodeError) as error:
+            _forget_rows(cursor)
+            raise base.QueryError(self._explain(error)) from None
         return Result(rows, truncated, "\n".join(notes))
 
     def _abandon(self, cursor: SSCursor, last: bool) -> None:
@@ -121,20 +129,14 @@ class Session:
 
 
 def _forget_rows(cursor: Any) -> None:
-    """Else PyMySQL, as it collects the cursor, reads the rest of the rows from a connection that is gone."""
+    """Keep PyMySQL from reading the rest of the rows, from a connection that is gone, when the cursor is freed."""
     for result in (cursor._result, getattr(cursor.connection, "_result", None)):
         if result is not None:
             result.unbuffered_active = result.has_next = False
 
 
 def _fetch(cursor: SSCursor, limit: int) -> tuple[pa.Table, bool]:
-    rows: list[tuple[Any, ...]] = []
-    size = 0
-    while len(rows) <= limit and size <= _MOST_BYTES and (row := cursor.fetchone()) is not None:
-        rows.append(row)
-        size += sum(len(value) for value in row if isinstance(value, str | bytes))
-    truncated = len(rows) > limit or size > _MOST_BYTES
-    del rows[limit:]
+    rows, truncated = take(iter(cursor.fetchone, None), limit)
     columns: Sequence[Any] = cursor.description or ()
     if bits := {position for position, column in enumerate(columns) if column[1] == FIELD_TYPE.BIT}:
         rows = [tuple(int.from_bytes(v) if i in bits and v else v for i, v in enumerate(row)) for row in rows]

@@ -12,10 +12,11 @@ from typing import Any, Literal
 
 import psycopg
 
-from pytest_dataclaw.engines import failures
 from pytest_dataclaw.engines.base import QueryError
+from pytest_dataclaw.engines.sql import failures
 from pytest_dataclaw.errors import HarnessError
 from pytest_dataclaw.sandbox import Process, Sandbox
+from pytest_dataclaw.tables.formats import plain_name, unpacked
 
 DEFAULT_DATABASE = "dataclaw"
 
@@ -28,7 +29,10 @@ _SETTINGS = """
     log_min_error_statement=panic log_checkpoints=off scram_iterations=1
 """
 # They win over whatever a role has set for itself.
-_SESSION = "-c search_path=public -c statement_timeout=0 -c timezone=UTC -c datestyle=ISO -c extra_float_digits=1"
+_SESSION = (
+    "-c search_path=public -c statement_timeout=0 -c timezone=UTC -c datestyle=ISO -c intervalstyle=postgres"
+    " -c extra_float_digits=1"
+)
 _DUMP_ERROR = re.compile(r"^psql:.*?:(\d+): (?:ERROR|FATAL|error): +(.*)", re.MULTILINE)
 _HARMLESS = re.compile(r'(role|database) ".*" (does not exist|already exists)|unrecognized configuration parameter')
 
@@ -92,10 +96,13 @@ class Server:
 
     def restore_dump(self, database: str, file: Path) -> None:
         """Errors about the owners and settings of the server that it came from lose no data, and are passed over."""
-        argv = [f"{self._programs}/psql", "--no-psqlrc", "--quiet", "--output=/dev/null", f"--file={file}"]
+        source, stdin = (str(file), b"") if plain_name(file).name == file.name else ("-", unpacked(file))
+        argv = [f"{self._programs}/psql", "--no-psqlrc", "--quiet", "--output=/dev/null", f"--file={source}"]
         env = {"PGHOST": "127.0.0.1", "PGPORT": str(self.port), "PGUSER": "postgres", "PGDATABASE": database}
         env |= {"PGPASSWORD": self._passwords["postgres"], "PGCLIENTENCODING": "UTF8"}
-        done = self._sandbox.run(["sh", "-c", 'exec "$@" 2>&1', "-", *argv], env=env, timeout=failures.OWN_SECONDS * 6)
+        done = self._sandbox.run(
+            ["sh", "-c", 'exec "$@" 2>&1', "-", *argv], stdin, env, timeout=failures.OWN_SECONDS * 6
+        )
         log = done.stdout.decode(errors="replace")
         for line, message in _DUMP_ERROR.findall(log):
             if not _HARMLESS.match(message):

@@ -16,12 +16,14 @@ from psycopg.postgres import types
 from psycopg.pq import ExecStatus, Format
 from psycopg.pq.abc import PGresult
 
-from pytest_dataclaw.engines import base, failures
+from pytest_dataclaw.engines import base
 from pytest_dataclaw.engines.base import QueryError, Result
 from pytest_dataclaw.engines.postgres.server import DEFAULT_DATABASE, Role, Server
-from pytest_dataclaw.engines.rows import to_arrow
+from pytest_dataclaw.engines.sql import failures
+from pytest_dataclaw.engines.sql.rows import take, to_arrow
+from pytest_dataclaw.engines.sql.script import copied_rows
+from pytest_dataclaw.engines.sql.stored import labelled
 
-_MOST_BYTES = 512 << 20
 _TYPES = {
     types[name].oid: kind
     for names, kind in [
@@ -38,6 +40,8 @@ _TYPES = {
 }
 _TYPES |= {types[name].array_oid: None for name in ("bool", "int2", "int4", "int8", "float4", "float8", "numeric")}
 _TYPES |= {types[name].array_oid: None for name in ("text", "varchar", "date", "timestamp")}
+_NAMES = {info.oid: info.name for info in types if info.name != '"char"'}
+_COPY_CHUNK = 1 << 20
 _MAY_WRITE = re.compile(r"\b(?:INSERT|UPDATE|DELETE|MERGE)\b", re.I)
 
 
@@ -67,65 +71,78 @@ class Session:
             raise QueryError(str(error)) from None
 
     def execute(self, statements: Sequence[str], limit: int = base.MAX_QUERY_ROWS) -> Result:
-        result = Result()
-        for index, statement in enumerate(statements):
+        def run(statement: str, last: bool) -> Result:
             try:
                 # Grants leave a reader its own role's settings and large objects, so nothing of its is committed.
                 if self._role == "reader":
                     self.connection.execute("ROLLBACK; BEGIN READ ONLY")
-                may_stop = index == len(statements) - 1 and (self._role == "reader" or not _MAY_WRITE.search(statement))
-                found = self._run(statement, limit, may_stop)
+                may_stop = last and (self._role == "reader" or not _MAY_WRITE.search(statement))
+                return self._run(statement, limit, may_stop)
             except TimeoutError:
                 self._server.end_session(self._pid)
-                raise failures.statement_failed(statements, index, failures.timed_out(self._timeout)) from None
+                raise QueryError(failures.timed_out(self._timeout)) from None
             except (psycopg.Error, QueryError) as error:
-                message = str(error) if self._server.answers() else failures.died("PostgreSQL")
-                raise failures.statement_failed(statements, index, message) from None
-            result = found if found.rows is not None else Result(result.rows, result.truncated, found.text)
-        return result
+                raise QueryError(str(error) if self._server.answers() else failures.died("PostgreSQL")) from None
+
+        return failures.run_each(statements, run)
 
     def _run(self, statement: str, limit: int, may_stop: bool) -> Result:
-        rows: list[list[bytes | None]] = []
-        size, truncated, last = 0, False, None
-        for last in self._results(statement):
-            if last.status == ExecStatus.FATAL_ERROR:
-                raise QueryError(last.error_message.decode(errors="replace").strip())
-            if last.status in (ExecStatus.COPY_IN, ExecStatus.COPY_OUT):
-                self._server.end_session(self._pid)
-                raise QueryError("COPY to or from the client is not supported: use SELECT or INSERT")
-            if last.status == ExecStatus.SINGLE_TUPLE:
-                truncated = len(rows) == limit or size > _MOST_BYTES
-                if truncated and may_stop:
+        last: PGresult | None = None
+
+        def tuples() -> Iterator[list[bytes | None]]:
+            nonlocal last
+            for last in self._results(statement):
+                if last.status == ExecStatus.FATAL_ERROR:
+                    raise QueryError(last.error_message.decode(errors="replace").strip())
+                if last.status in (ExecStatus.COPY_IN, ExecStatus.COPY_OUT):
                     self._server.end_session(self._pid)
-                    break
-                if not truncated:
-                    rows.append([last.get_value(0, place) for place in range(last.nfields)])
-                    size += sum(map(len, filter(None, rows[-1])))
+                    raise QueryError("COPY takes only the rows that follow `FROM stdin;`. Use SELECT or INSERT")
+                if last.status == ExecStatus.SINGLE_TUPLE:
+                    yield [last.get_value(0, place) for place in range(last.nfields)]
+
+        rows, truncated = take(stream := tuples(), limit)
+        if truncated and may_stop:
+            self._server.end_session(self._pid)
+        else:
+            for _ in stream:
+                pass
         if last is None or not last.nfields:
             return Result(text=f"{last.command_tuples} rows affected" if last and last.command_tuples else "")
         return Result(self._table(last, rows), truncated)
 
     def _results(self, statement: str) -> Iterator[PGresult]:
         libpq = self.connection.pgconn
-        libpq.send_query_params(statement.encode(), None)
+        command, rows = copied_rows(statement)
+        libpq.send_query_params(command.encode(), None)
         libpq.set_single_row_mode()
         with selectors.DefaultSelector() as selector:
-            selector.register(libpq.socket, selectors.EVENT_WRITE)
-            while libpq.flush():
-                self._wait(selector)
-            selector.modify(libpq.socket, selectors.EVENT_READ)
+            selector.register(libpq.socket, selectors.EVENT_READ)
+            self._flush(selector)
             while True:
                 while libpq.is_busy():
                     self._wait(selector)
-                    libpq.consume_input()
                 if (result := libpq.get_result()) is None:
                     return
-                yield result
+                if result.status == ExecStatus.COPY_IN and rows is not None:
+                    for start in range(0, len(rows), _COPY_CHUNK):
+                        libpq.put_copy_data(rows[start : start + _COPY_CHUNK].encode())
+                    libpq.put_copy_end()
+                    self._flush(selector)
+                else:
+                    yield result
+
+    def _flush(self, selector: selectors.BaseSelector) -> None:
+        libpq = self.connection.pgconn
+        selector.modify(libpq.socket, selectors.EVENT_READ | selectors.EVENT_WRITE)
+        while libpq.flush():
+            self._wait(selector)
+        selector.modify(libpq.socket, selectors.EVENT_READ)
 
     def _wait(self, selector: selectors.BaseSelector) -> None:
         left = self._deadline - time.monotonic()
         if left <= 0 or not selector.select(left):
             raise TimeoutError
+        self.connection.pgconn.consume_input()
 
     def _table(self, shape: PGresult, rows: list[list[bytes | None]]) -> pa.Table:
         encoding = self.connection.info.encoding
@@ -145,4 +162,5 @@ class Session:
             except (psycopg.DataError, NotImplementedError):  # The date `infinity`, say, or another `datestyle`.
                 values, kind = [(None if v is None else text(v),) for v in raw], pa.string()
             arrays.append(to_arrow([""], values, [kind]).column(0))
-        return pa.Table.from_arrays(arrays, names=names)
+        spellings = [_NAMES.get(shape.ftype(place), "") for place in range(shape.nfields)]
+        return labelled(pa.Table.from_arrays(arrays, names=names), spellings)

@@ -2,8 +2,3 @@
 
 The modules under `guest/` are copied into the sandbox and run there. All others run on the host.
 """
-
-from pytest_dataclaw.engines.spark.hivesql import HiveSQL
-from pytest_dataclaw.engines.spark.pyspark import PySpark
-
-__all__ = ["HiveSQL", "PySpark"]

@@ -6,6 +6,7 @@ _OPENED = (
     "java.lang java.lang.invoke java.lang.reflect java.io java.net java.nio java.util java.util.concurrent"
     " java.util.concurrent.atomic jdk.internal.ref sun.nio.ch sun.nio.cs sun.security.action sun.util.calendar"
 )
+_SCHEMES = "hdfs viewfs s3 s3a s3n gs oss cosn obs abfs abfss wasb wasbs dbfs"
 _JVM = (
     *("-Xms512m", "-Xmx1400m", "-Xmn256m", "-Xss8m", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"),
     *("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=160m", "-XX:MetaspaceSize=256m"),
@@ -42,6 +43,7 @@ _PLATFORM = {
     "spark.python.daemon.module": "dce_spark.enter",
     "spark.sql.session.timeZone": "UTC",
     "spark.hadoop.fs.file.impl": "dce.Support$LocalFiles",
+    **{f"spark.hadoop.fs.{scheme}.impl": "dce.Support$ClusterFiles" for scheme in _SCHEMES.split()},
     "spark.hadoop.javax.jdo.option.ConnectionURL": "jdbc:derby:memory:metastore;create=true",
 }
 

@@ -1,127 +1,48 @@
-"""What PySpark and HiveSQL share: the JVM's life, and running and reading in it."""
-
-from __future__ import annotations
+"""What PySpark and HiveSQL share: loading, querying and reading tables in Spark."""
 
 import time
-from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 
-from pytest_dataclaw.engines import failures
-from pytest_dataclaw.engines.base import MAX_QUERY_ROWS, MAX_TABLE_ROWS, Dataset, Engine, Program, QueryError, Result
-from pytest_dataclaw.engines.spark.configuration import java_options
-from pytest_dataclaw.engines.spark.launching import SPARK, Guest
-from pytest_dataclaw.engines.spark.resident import Lost, Resident
-from pytest_dataclaw.engines.spark.statements import DIALECT, is_setting, read_script
-from pytest_dataclaw.errors import HarnessError
-from pytest_dataclaw.sandbox import Files, Sandbox, SandboxError
+import pyarrow as pa
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from pytest_dataclaw.engines.spark.layout import Layout
-
-GRACE = 15.0
-"""How long cancelled work may take to stop, before the JVM is killed."""
-NATIVE_FORMATS = ("spark.sql.hive.convertMetastoreOrc", "spark.sql.hive.convertMetastoreParquet")
-SESSION = {
-    # Variables are filled in here. Spark would put an empty text for an unknown one.
-    "spark.sql.variable.substitute": "false",
-    **dict.fromkeys(NATIVE_FORMATS, "true"),
-}
-
-Execute = Callable[[str, float], "pa.Table | None"]
-"""Runs a statement, and gives up after so many seconds. Returns one row over `MAX_QUERY_ROWS` at most."""
+from pytest_dataclaw.engines.base import MAX_QUERY_ROWS, Dataset, Program, QueryError, Result
+from pytest_dataclaw.engines.spark import load_data
+from pytest_dataclaw.engines.spark.jvm import GRACE, Execute, SparkJvm
+from pytest_dataclaw.engines.spark.layout import TableLayout, from_stream
+from pytest_dataclaw.engines.spark.loading import deliver
+from pytest_dataclaw.engines.spark.statements import HiveScript, Surroundings, is_setting, read_script
+from pytest_dataclaw.engines.sql import failures
+from pytest_dataclaw.engines.sql.engine import Step, if_not_exists
+from pytest_dataclaw.engines.sql.losses import in_hive_format
+from pytest_dataclaw.engines.sql.names import TableName
+from pytest_dataclaw.engines.sql.rows import limited
+from pytest_dataclaw.sandbox.resident import Lost
 
 _LARGEST_EXPORT = 2 << 30
 
 
-class Spark(Engine):
-    version = "3.5.5"
-    dialect = DIALECT
-    environments = (SPARK,)
-    memory_mb = 2560
-    jvm = True
+@dataclass(frozen=True)
+class Client:
+    """A command-line client that a shell job has started."""
 
-    _storage: ClassVar[str]
-    """The format of a table that the task's DDL lacks."""
-    _serves_hive: ClassVar[bool] = False
+    folder: str
+    """Where its relative paths start."""
+    show: Callable[[Result], None]
+    """Gets the rows of each statement that gives any."""
 
-    def __init__(self, sandbox: Sandbox) -> None:
-        super().__init__(sandbox)
-        self._root = f"{sandbox.scratch}/spark"
-        self._guest = Guest(sandbox, self._root)
-        self._resident: Resident | None = None
-        self._pids: list[int] = []
-        self._loaded: Dataset | None = None
-        self._shared = False
-        """Whether an agent's own driver may change tables at any time."""
 
-    def _properties(self) -> dict[str, str]:
-        """Spark's settings for this engine alone."""
-        return {}
-
-    @abstractmethod
-    def _session(self) -> AbstractContextManager[Execute]:
-        """A new session, for the agent's SQL."""
-
-    def start(self) -> None:
-        self._guest.put_code()
-        resident = self._resident = Resident(self._guest.spawn("resident"))
-        box = self.sandbox
-        try:
-            jvm = resident.ask(
-                "start",
-                failures.START_SECONDS,
-                options=java_options(self._root, box.temporary, self._properties()),
-                root=self._root,
-                writable=[box.workspace, box.scratch, box.home, box.temporary],
-                hive=self._serves_hive,
-                session=SESSION,
-            )
-            self._pids = [resident.process.pid, jvm]
-            self._finish_start()
-            with self._session() as execute:
-                for statement in (f"CREATE TABLE t (a INT) {self._storage}", "SELECT * FROM t", "DROP TABLE t"):
-                    execute(statement, failures.START_SECONDS)
-            resident.ask("ready", keep=[self._guest.forks])
-        except (Lost, QueryError) as error:
-            resident.kill()
-            log = f"{resident.process.stderr.decode(errors='replace')}\n{error}"
-            raise failures.start_failed(self.label, "its JVM ended or failed", log) from None
-
-    def _finish_start(self) -> None:
-        """What else must be up before the first query."""
-
-    def healthy(self) -> bool:
-        with suppress(Lost, QueryError):
-            return self.sandbox.alive and bool(self._ask("alive", within=60))
-        return False
-
-    def worn(self) -> bool:
-        with suppress(Lost, QueryError):
-            return bool(self._ask("worn"))
-        return True
-
-    def wipe(self) -> None:
-        self._loaded, self._shared = None, False
-        self.sandbox.stop_processes(keep=self._pids)
-        with suppress(Lost, QueryError):
-            if self._ask("wipe", patience=GRACE):
-                self._guest.put_code()
-                return
-        box = self.sandbox
-        box.stop_processes()
-        box.remove(box.workspace, box.scratch, box.home, box.temporary)
-        self.start()
+class Spark(SparkJvm):
+    _has_defaults = False
+    _clearing = "TRUNCATE TABLE"
 
     def load(self, data: Dataset) -> list[str]:
-        from pytest_dataclaw.engines.spark.loading import Loader
-
-        loader = Loader(self.sandbox, f"{self._root}/staging", self._storage, self._run_own, self._layout)
         with self._own_work("load the data"):
-            notices = loader.load(data)
+            self._filled = data.tables.keys()
+            if data.files:
+                self._put_files(data.files)
+            notices = super().load(data)
             self._ask("end", patience=GRACE)
             self._catalog("save")
         self._loaded = data
@@ -137,6 +58,10 @@ class Spark(Engine):
         with self._own_work("list its tables"):
             return sorted(name.removeprefix("default.") for name in self._catalog("tables"))
 
+    def views(self) -> list[str]:
+        with self._own_work("list its views"):
+            return sorted(name.removeprefix("default.") for name in self._catalog("views"))
+
     def describe(self, table: str) -> Result:
         with self._own_work(f"describe {table}"):
             layout = self._layout(table)
@@ -144,130 +69,125 @@ class Spark(Engine):
                 raise QueryError(f"there is no table or view named {table}")
             return layout.describe(self._catalog("partitions", table) if layout.partitions else [])
 
-    def query(self, sql: str, params: Mapping[str, str], timeout: float) -> Result:
-        script = read_script(sql, params)
-        rows, done = None, 0
+    def query(self, sql: str, params: Mapping[str, str], timeout: float, client: Client | None = None) -> Result:
+        last, done, folder = Result(), 0, client.folder if client else self.sandbox.workspace
         with self._run(timeout) as (deadline, _), self._session() as execute:
+            script = read_script(sql, params, self._surroundings(folder), from_shell=client is not None)
+            if client:
+                self._ask("change_folder", folder=folder)
             try:
                 for statement in script.statements:
                     if time.monotonic() >= deadline:
                         raise QueryError("out of time")
-                    found = execute(statement, deadline + GRACE - time.monotonic())
-                    rows, done = rows if found is None or is_setting(statement) else found, done + 1
+                    for step in self._steps(script, done, folder):
+                        found = execute(step, deadline + GRACE - time.monotonic())
+                    if client and found.rows is not None and not is_setting(statement):
+                        client.show(found)
+                    last, done = last if found.rows is None or is_setting(statement) else found, done + 1
             except QueryError as error:
                 message = failures.timed_out(timeout) if time.monotonic() >= deadline else str(error)
                 raise failures.statement_failed(script.statements, done, message) from None
             finally:
-                self._run_own(script.cleanup(done))
-        text = "\n".join(script.notices)
-        if rows is None:
-            return Result(text=text)
-        return Result(rows.slice(0, MAX_QUERY_ROWS), rows.num_rows > MAX_QUERY_ROWS, text)
+                self._execute(script.cleanup(done))
+        return Result(last.rows, last.truncated, "\n".join(script.notices))
 
     def run(self, program: Program, timeout: float) -> Result:
         with self._own_work("take the program's files"):
             self._put_files(program.files)
         return super().run(program, timeout)
 
-    def read(self, table: str) -> pa.Table | None:
-        from pytest_dataclaw.engines.rows import too_large
-        from pytest_dataclaw.engines.spark.layout import TYPE_NAMES
+    def change_token(self, table: str) -> str | None:
+        with suppress(Lost, QueryError):
+            token: str | None = self._catalog("change_token", table)
+            return token
+        return None
 
+    def _select_all(self, name: TableName, limit: int) -> Result | None:
         # A view is the agent's code: it may never end, or kill the JVM.
         with self._run(failures.OWN_SECONDS, tidy=False) as (deadline, _):
             within = deadline + GRACE - time.monotonic()
             if self._shared:
                 self._catalog("expect_changes")
-            names = self._ask("read", within, name=table, quoted=TYPE_NAMES.table(table), most=MAX_TABLE_ROWS + 1)
-            rows = self._exported(names)
-        if rows is not None and rows.num_rows > MAX_TABLE_ROWS:
-            raise too_large(table)
-        return rows
+            names = self._ask("read", within, name=str(name), quoted=self.types.table(name), most=limit + 1)
+            return None if names is None else limited(self._exported(names), limit)
 
-    def stamp(self, table: str) -> str | None:
-        with suppress(Lost, QueryError):
-            stamp: str | None = self._catalog("stamp", table)
-            return stamp
-        return None
-
-    @contextmanager
-    def _run(self, timeout: float, gateway: bool = False, tidy: bool = True) -> Iterator[tuple[float, Any]]:
-        """One run of the agent's code. After it nothing runs on: its jobs have stopped, or else the JVM is killed."""
-        deadline = time.monotonic() + timeout
-        try:
-            address = self._ask("begin", seconds=timeout, gateway=gateway)
+    def _run_script(self, sql: str, params: Mapping[str, str]) -> list[str]:
+        script = read_script(sql, params, self._surroundings(self.sandbox.workspace, self._filled))
+        self._ask("open")
+        for index in range(len(script.statements)):
             try:
-                yield deadline, address
-            finally:
-                self.sandbox.stop_processes(keep=self._pids)
-                self._end_run(tidy)
-        except (Lost, SandboxError):
-            self._kill()
-            late = time.monotonic() >= deadline
-            raise QueryError(failures.timed_out(timeout) if late else failures.died(self.label)) from None
+                for step in self._steps(script, index, self.sandbox.workspace):
+                    self._ask("sql", statement=if_not_exists(step), most=0)
+            except QueryError as error:
+                raise failures.statement_failed(script.statements, index, str(error)) from None
+        self._execute(script.cleanup(len(script.statements)))
+        return script.notices
 
-    def _end_run(self, tidy: bool) -> None:
-        with suppress(QueryError):
-            if self._ask("end", 4 * GRACE, patience=GRACE, tidy=tidy):
-                return
-        raise Lost
+    def _surroundings(self, folder: str, filled: Collection[str] = ()) -> Surroundings:
+        return Surroundings(
+            has_class=lambda name: self._ask("has_class", name=name),
+            has_table=lambda name: self._layout(name) is not None,
+            files_at=lambda path: self._ask("files_at", path=path, folder=folder),
+            workspace=self.sandbox.workspace,
+            filled=filled,
+        )
 
-    @contextmanager
-    def _own_work(self, what: str) -> Iterator[None]:
-        try:
-            yield
-        except Lost:
-            raise HarnessError(f"{self.label} could not {what}: its JVM has died or does not answer") from None
+    def _steps(self, script: HiveScript, index: int, folder: str) -> Iterator[str]:
+        """The statements that do the work of one of the script's. Only `LOAD DATA` takes more than itself."""
+        load, staging = script.loads.get(index), f"{self._root}/load_data"
+        if load:
+            self._catalog("expect_changes")
+        layout = load and self._layout(load.table)
+        if not (load and layout and (files := self._ask("files_at", path=load.path, folder=folder))):
+            yield script.statements[index]
+            return
+        is_text = self._ask("stage", sources=files, folder=staging, **load_data.preparation(layout))
+        yield from load_data.text_statements(load, layout, staging) if is_text else [load.statement(staging)]
+        self.sandbox.remove(staging, *(() if load.local else files))
+
+    def _declared_schema(self, name: TableName) -> pa.Schema | None:
+        layout = self._layout(str(name))
+        return layout and pa.schema([column.with_metadata({"storage": layout.format}) for column in layout.arrow])
+
+    def _loss(self, column: pa.Field, given: pa.ChunkedArray, converted: pa.ChunkedArray) -> str | None:
+        storage = column.metadata[b"storage"].decode()
+        return in_hive_format(storage, converted, julian=True) or super()._loss(column, given, converted)
+
+    def _insertion(self, name: TableName, rows: pa.Table) -> Step:
+        layout, staging = self._layout(str(name)), f"{self._root}/staging"
+        assert layout
+        folder, files, statements = deliver(name, rows, layout, staging, self._file_name("loaded"))
+
+        def insert() -> None:
+            self.sandbox.put(folder, files)
+            self._execute(statements)
+            self.sandbox.remove(staging)
+
+        return insert
 
     @contextmanager
     def _local_session(self) -> Iterator[Execute]:
-        def execute(statement: str, within: float) -> pa.Table | None:
+        def execute(statement: str, within: float) -> Result:
             most = 0 if is_setting(statement) else MAX_QUERY_ROWS + 1
-            return self._exported(self._ask("sql", within, statement=statement, most=most))
+            return limited(self._exported(self._ask("sql", within, statement=statement, most=most)), MAX_QUERY_ROWS)
 
         self._ask("open")
         yield execute
 
-    def _run_own(self, statements: Sequence[str]) -> None:
+    def _execute(self, statements: Sequence[str], timeout: float = failures.OWN_SECONDS, limit: int = 0) -> Result:
+        """For the harness's and the task's statements, whose rows are not fetched."""
         if statements:
             self._ask("open")
-        for index, statement in enumerate(statements):
-            try:
-                self._ask("sql", statement=statement, most=0)
-            except QueryError as error:
-                raise failures.statement_failed(statements, index, str(error)) from None
+        return failures.run_each(statements, lambda sql, _: Result(self._ask("sql", timeout, statement=sql, most=0)))
 
-    def _layout(self, table: str) -> Layout | None:
-        from pytest_dataclaw.engines.spark.layout import Layout
-
+    def _layout(self, table: str) -> TableLayout | None:
         found = self._catalog("layout", table)
-        return Layout(**found) if found else None
+        return TableLayout(**found) if found else None
 
     def _exported(self, names: list[str] | None) -> pa.Table | None:
-        from pytest_dataclaw.engines.spark.layout import from_stream
-
         if names is None:
             return None
         stream = self.sandbox.get(f"{self._root}/out", first=["rows"], limit=_LARGEST_EXPORT).get("rows")
         if stream is None:
             raise QueryError("the rows take more than 2 GB, which is more than can be read")
         return from_stream(stream, names)
-
-    def _catalog(self, method: str, *arguments: str) -> Any:
-        if self._shared:
-            self._ask("catalog", method="expect_changes", arguments=())
-        return self._ask("catalog", method=method, arguments=arguments)
-
-    def _ask(self, op: str, within: float = failures.OWN_SECONDS, **arguments: object) -> Any:
-        if self._resident is None:
-            raise Lost
-        return self._resident.ask(op, within, **arguments)
-
-    def _kill(self) -> None:
-        if self._resident:
-            self._resident.kill()
-
-    def _put_files(self, files: Files) -> None:
-        """The workspace is the JVM's current folder too, so a relative path means the same to Python and to Spark."""
-        self._ask("clear", folder=self.sandbox.workspace)
-        self.sandbox.put(self.sandbox.workspace, files)

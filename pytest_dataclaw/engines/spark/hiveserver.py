@@ -10,24 +10,30 @@ from pyhive import exc, hive
 from thrift.Thrift import TException
 from thrift.transport.TSocket import TSocket
 
-from pytest_dataclaw.engines.base import MAX_QUERY_ROWS, QueryError
-from pytest_dataclaw.engines.failures import START_SECONDS
-from pytest_dataclaw.engines.rows import to_arrow
+from pytest_dataclaw.engines.base import MAX_QUERY_ROWS, QueryError, Result
 from pytest_dataclaw.engines.spark.messages import without_stack
-from pytest_dataclaw.engines.spark.resident import Lost
+from pytest_dataclaw.engines.sql.failures import START_SECONDS, reading_values
+from pytest_dataclaw.engines.sql.rows import take, to_arrow
+from pytest_dataclaw.engines.sql.types import arrow_type
+from pytest_dataclaw.sandbox.resident import Lost
 
 _BROKEN = (TException, OSError, EOFError)
-_TYPES = {
-    **dict.fromkeys(("STRING_TYPE", "VARCHAR_TYPE", "CHAR_TYPE"), pa.string()),
-    **dict.fromkeys(("TINYINT_TYPE", "SMALLINT_TYPE", "INT_TYPE", "BIGINT_TYPE"), pa.int64()),
-    **dict.fromkeys(("FLOAT_TYPE", "DOUBLE_TYPE"), pa.float64()),
-    "BOOLEAN_TYPE": pa.bool_(),
-    "TIMESTAMP_TYPE": pa.timestamp("us"),
-}
+_AS_TEXT = {"DATE_TYPE": pa.date32(), "TIMESTAMP_TEXT": pa.timestamp("us")}
+
+
+class _Cursor(hive.Cursor):  # type: ignore[misc]
+    """Leaves timestamps as the server's text. PyHive would raise a bare `Exception` for a year after 9999."""
+
+    @property
+    def description(self) -> list[tuple[str, str]]:
+        columns = super().description or ()
+        return [(name, kind.replace("TIMESTAMP_TYPE", "TIMESTAMP_TEXT")) for name, kind, *_ in columns]
 
 
 @contextmanager
-def session(port: int, settings: Mapping[str, str]) -> Iterator[Callable[[str, float], pa.Table | None]]:
+def session(
+    port: int, settings: Mapping[str, str], limit: int = MAX_QUERY_ROWS
+) -> Iterator[Callable[[str, float], Result]]:
     socket = TSocket("127.0.0.1", port)
     socket.setTimeout(START_SECONDS * 1000)
     transport = thrift_sasl.TSaslClientTransport(
@@ -37,16 +43,15 @@ def session(port: int, settings: Mapping[str, str]) -> Iterator[Callable[[str, f
     )
     configuration = {f"set:hiveconf:{key}": value for key, value in settings.items()}
 
-    def execute(statement: str, within: float) -> pa.Table | None:
+    @reading_values()
+    def execute(statement: str, within: float) -> Result:
         socket.setTimeout(max(within, 1) * 1000)
         try:
-            with connection.cursor(arraysize=10_000) as cursor:
+            with _Cursor(connection, arraysize=10_000) as cursor:
                 cursor.execute(statement)
-                return _rows(cursor)
+                return _rows(cursor, limit)
         except exc.Error as error:
             raise QueryError(_message(error)) from None
-        except ValueError as error:
-            raise QueryError(f"PyHive could not read the result: {error}") from None
         except _BROKEN:
             socket.close()
             raise Lost from None
@@ -71,23 +76,25 @@ def _close(connection: Any) -> None:
         connection.close()
 
 
-def _rows(cursor: Any) -> pa.Table | None:
-    columns = [(name, kind) for name, kind, *_ in cursor.description or ()]
+def _rows(cursor: Any, limit: int) -> Result:
+    columns = cursor.description
     if not columns:
-        return None
+        return Result()
     try:
-        rows = cursor.fetchmany(MAX_QUERY_ROWS + 1)
+        rows, truncated = take(iter(cursor.fetchone, None), limit)
     except TypeError:
         # The server describes a statement without a result as this column, and then sends none, which trips PyHive.
         if columns == [("Result", "STRING_TYPE")]:
-            return None
+            return Result()
         raise
-    table = to_arrow([name for name, _ in columns], rows, [_TYPES.get(kind) for _, kind in columns])
+    # The scale of a decimal is known only from its values.
+    types = [None if kind in ("DECIMAL_TYPE", *_AS_TEXT) else arrow_type(kind[:-5]) for _, kind in columns]
+    table = to_arrow([name for name, _ in columns], rows, types)
     for index, (name, kind) in enumerate(columns):
-        if kind == "DATE_TYPE":
+        if kind in _AS_TEXT:
             with suppress(pa.ArrowInvalid):
-                table = table.set_column(index, name, table[index].cast(pa.date32()))
-    return table
+                table = table.set_column(index, name, table[index].cast(_AS_TEXT[kind]))
+    return Result(table, truncated)
 
 
 def _message(error: Exception) -> str:

@@ -1,23 +1,23 @@
 """HiveSQL: HiveQL executed by Spark, over HiveServer2's protocol and on a Hive metastore."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from pytest_dataclaw.engines import failures
-from pytest_dataclaw.engines.base import MAX_QUERY_ROWS, QueryError
-from pytest_dataclaw.engines.spark.engine import NATIVE_FORMATS, SESSION, Execute, Spark
-from pytest_dataclaw.engines.spark.resident import Lost
+from pytest_dataclaw.engines.base import MAX_QUERY_ROWS, QueryError, Result
+from pytest_dataclaw.engines.builtin import BUILTIN
+from pytest_dataclaw.engines.spark.engine import Spark
+from pytest_dataclaw.engines.spark.hiveserver import session
+from pytest_dataclaw.engines.spark.jvm import NATIVE_FORMATS, SESSION, Execute
+from pytest_dataclaw.engines.spark.layout import TYPES
 from pytest_dataclaw.engines.spark.statements import is_query, may_overwrite_its_input
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from pytest_dataclaw.engines.sql import failures
+from pytest_dataclaw.sandbox.resident import Lost
 
 _LIKE_HIVE = {
     "spark.sql.storeAssignmentPolicy": "LEGACY",
     "spark.sql.legacy.timeParserPolicy": "LEGACY",
+    "spark.sql.mapKeyDedupPolicy": "LAST_WIN",
     # An agent's own driver always gets Hive's readers and writers: see `_session`.
     **dict.fromkeys(NATIVE_FORMATS, "false"),
 }
@@ -30,17 +30,8 @@ _SERVER = {
 }
 
 
-class HiveSQL(Spark):
-    name = "hivesql"
-    label = "HiveSQL"
-    version = "Spark 3.5.5, Hive metastore 2.3.9"
-    guide = (
-        "HiveQL is executed by Spark 3.5, over HiveServer2's protocol and on a Hive metastore, with Hive's lenient"
-        " casts and date patterns, in time zone UTC. Static and dynamic partitions work, and INSERT OVERWRITE may read"
-        " its own target. There are no transactions (UPDATE, DELETE, MERGE). Each call or run is a new session, so"
-        " settings and temporary tables end with it. LOCATION clauses and cluster settings are ignored."
-    )
-    _storage = "STORED AS PARQUET"
+class HiveSQL(Spark, spec=BUILTIN["hivesql"]):
+    types = replace(TYPES, storage="STORED AS PARQUET")
     _serves_hive = True
 
     def _properties(self) -> dict[str, str]:
@@ -50,9 +41,8 @@ class HiveSQL(Spark):
     @contextmanager
     def _session(self) -> Iterator[Execute]:
         """Spark's own readers and writers cost far less than Hive's, but only Hive's can overwrite what they read."""
-        from pytest_dataclaw.engines.spark.hiveserver import session
 
-        def execute(statement: str, within: float) -> pa.Table | None:
+        def execute(statement: str, within: float) -> Result:
             if is_query(statement):
                 # The server gathers the whole result before it sends the first row.
                 try:
@@ -81,7 +71,6 @@ class HiveSQL(Spark):
             with self._session():
                 pass
 
-        assert self._resident
         failures.wait_until_ready(self.label, self._resident.process, probe, (Lost,))
 
     def direct(self) -> tuple[int, str] | None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytest_dataclaw.engines.base import QueryError, Result
-from pytest_dataclaw.engines.sqltypes import TypeNames, arrow_type
+from pytest_dataclaw.engines.sql.failures import reading_values
+from pytest_dataclaw.engines.sql.types import TypeNames, arrow_type
 
-TYPE_NAMES = TypeNames(
+TYPES = TypeNames(
     text="STRING",
     timestamp="TIMESTAMP",
     binary="BINARY",
@@ -24,14 +26,12 @@ TYPE_NAMES = TypeNames(
 )
 
 _SQL_NAMES = {"byte": "tinyint", "short": "smallint", "integer": "int", "long": "bigint"}
-_NARROW = {"byte": pa.int8(), "short": pa.int16(), "integer": pa.int32(), "long": pa.int64(), "float": pa.float32()}
 _DECLARED = "__CHAR_VARCHAR_TYPE_STRING"
 _SHOWN_PARTITIONS = 40
 
 
 @dataclass(frozen=True)
-class Layout:
-    kind: str
+class TableLayout:
     schema: str
     """In Spark's JSON."""
     partitions: list[str]
@@ -42,6 +42,7 @@ class Layout:
     comment: str
     view: str
     folder: str
+    properties: dict[str, str]
 
     @cached_property
     def fields(self) -> list[dict[str, Any]]:
@@ -50,11 +51,11 @@ class Layout:
     @property
     def spellings(self) -> dict[str, str]:
         """Each column's type as SQL spells it."""
-        return {one["name"]: one["metadata"].get(_DECLARED) or _spelling(one["type"]) for one in self.fields}
+        return {one["name"]: one["metadata"].get(_DECLARED) or spelling(one["type"]) for one in self.fields}
 
     @property
     def arrow(self) -> pa.Schema:
-        return pa.schema([(one["name"], _arrow(one["type"])) for one in self.fields])
+        return pa.schema([(f["name"], arrow_type(spelling(f["type"], TYPES.column), True)) for f in self.fields])
 
     @property
     def format(self) -> str:
@@ -76,12 +77,13 @@ class Layout:
         if self.partitions:
             shown = partitions[-_SHOWN_PARTITIONS:]
             lines.append(f"Partitioned by: {', '.join(self.partitions)}")
-            lines.append(f"Partitions ({len(partitions)}): {'..., ' * (shown != partitions)}{', '.join(shown)}")
+            lines.append(f"Partitions ({len(partitions)}): {'' if shown == partitions else '..., '}{', '.join(shown)}")
         if self.buckets:
             lines.append(f"Buckets: {self.buckets}")
         return Result(rows, text="\n".join(lines))
 
 
+@reading_values()
 def from_stream(stream: bytes, names: list[str]) -> pa.Table:
     """Spark's Arrow stream as a table, with timestamps as the session's clock shows them."""
     try:
@@ -101,6 +103,10 @@ def from_stream(stream: bytes, names: list[str]) -> pa.Table:
     return pa.Table.from_arrays(columns, names=names)
 
 
+def literal(text: str) -> str:
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
 def _offset(found: re.Match[str]) -> str:
     return f"{found[1]}{int(found[2]):02}:{found[3] or '00'}"
 
@@ -117,25 +123,14 @@ def _without_zones(kind: pa.DataType) -> pa.DataType:
     return kind
 
 
-def _arrow(kind: Any) -> pa.DataType:
+def spelling(kind: Any, name: Callable[[str], str] = str) -> str:
     match kind:
         case {"type": "array", "elementType": element}:
-            return pa.list_(_arrow(element))
+            return f"array<{spelling(element, name)}>"
         case {"type": "map", "keyType": key, "valueType": value}:
-            return pa.map_(_arrow(key), _arrow(value))
+            return f"map<{spelling(key, name)},{spelling(value, name)}>"
         case {"type": "struct", "fields": fields}:
-            return pa.struct([(field["name"], _arrow(field["type"])) for field in fields])
-    return _NARROW.get(str(kind)) or arrow_type(_spelling(kind))
-
-
-def _spelling(kind: Any) -> str:
-    match kind:
-        case {"type": "array", "elementType": element}:
-            return f"array<{_spelling(element)}>"
-        case {"type": "map", "keyType": key, "valueType": value}:
-            return f"map<{_spelling(key)},{_spelling(value)}>"
-        case {"type": "struct", "fields": fields}:
-            return "struct<{}>".format(",".join(f"{field['name']}:{_spelling(field['type'])}" for field in fields))
+            return "struct<{}>".format(",".join(f"{name(f['name'])}:{spelling(f['type'], name)}" for f in fields))
         case {"type": other}:
             return str(other)
     return _SQL_NAMES.get(kind, str(kind))

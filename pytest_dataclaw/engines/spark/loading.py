@@ -3,87 +3,38 @@
 import datetime
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from pytest_dataclaw.engines.base import Dataset, QueryError
-from pytest_dataclaw.engines.rows import databases, typed
-from pytest_dataclaw.engines.spark.layout import TYPE_NAMES, Layout
-from pytest_dataclaw.engines.spark.statements import read_script
-from pytest_dataclaw.sandbox import Sandbox
+from pytest_dataclaw.engines.base import QueryError
+from pytest_dataclaw.engines.spark.layout import TYPES, TableLayout, literal
+from pytest_dataclaw.engines.sql.names import TableName
+from pytest_dataclaw.sandbox import Files
 
-_CREATE_DATABASE = re.compile(r"^CREATE\s+(?:DATABASE|SCHEMA)\s+(?!\s*IF\b)", re.I)
 _ESCAPED_IN_PATHS = re.compile(r"""[\x00-\x1f"#%'*/:=?\\\x7f{\[\]^]""")
 _PLAIN_PARTITION = re.compile(r"string|tinyint|smallint|int|bigint|date")
 # Spark pads or checks these as it writes them, or stores them its own way.
 _WRITTEN_BY_SPARK = re.compile(r"\b(?:(?:var)?char\(|timestamp_ntz|interval )")
 
 
-@dataclass(frozen=True)
-class Loader:
-    sandbox: Sandbox
-    staging: str
-    storage: str
-    """The format of a table that the task's DDL lacks."""
-    run: Callable[[Sequence[str]], None]
-    layout: Callable[[str], Layout | None]
-
-    def load(self, data: Dataset) -> list[str]:
-        self.run([f"CREATE DATABASE IF NOT EXISTS {TYPE_NAMES.column(name)}" for name in databases(data)])
-        notices = self._run_script(data.ddl, data.params)
-        self.run([statement for name in data.tables for statement in self._put_rows(data, name)])
-        self.sandbox.remove(self.staging)
-        for script in data.scripts:
-            notices += self._run_script(script, data.params)
-        return notices
-
-    def _run_script(self, sql: str, params: Mapping[str, str]) -> list[str]:
-        script = read_script(sql, params)
-        # The task's databases exist before its DDL runs.
-        self.run([_CREATE_DATABASE.sub(r"\g<0>IF NOT EXISTS ", statement) for statement in script.statements])
-        self.run(script.cleanup(len(script.statements)))
-        return script.notices
-
-    def _put_rows(self, data: Dataset, name: str) -> list[str]:
-        """Put a table's rows in the sandbox. Returns the statements that make them the table's."""
-        if (layout := self.layout(name)) is None:
-            self.run([f"{TYPE_NAMES.create_table(name, typed(data, name, None).schema)} {self.storage}"])
-            layout = self.layout(name)
-        assert layout
-        rows = typed(data, name, layout.arrow)
-        if not rows.num_rows:
-            return []
-        delivery = deliver(name, rows, layout, self.staging)
-        self.sandbox.put(delivery.folder, delivery.files)
-        return delivery.statements
-
-
-@dataclass(frozen=True)
-class Delivery:
-    """Files to put under a folder, and then statements to run."""
-
-    folder: str
-    files: dict[str, bytes]
-    statements: list[str]
-
-
-def deliver(name: str, rows: pa.Table, layout: Layout, staging: str) -> Delivery:
-    table = TYPE_NAMES.table(name)
+def deliver(
+    name: TableName, rows: pa.Table, layout: TableLayout, staging: str, stem: str
+) -> tuple[str, Files, list[str]]:
+    """A folder, the files to put in it, and the statements that then make them the table's."""
+    table = TYPES.table(name)
     if not _can_be_placed(rows, layout):
         if layout.format == "textfile":
             _check_text(name, rows, layout)
         insert = f"INSERT INTO {table} SELECT * FROM parquet.`{staging}/{name}.parquet`"
         staged = _parquet(rows, as_hive="timestamp_ntz" not in layout.schema)
-        return Delivery(staging, {f"{name}.parquet": staged}, [insert])
+        return staging, {f"{name}.parquet": staged}, [insert]
 
     write = _orc if layout.format == "orc" else _parquet
-    file = f"loaded.{layout.format}"
+    file = f"{stem}.{layout.format}"
     if not layout.partitions:
-        return Delivery(layout.folder, {file: write(rows)}, [])
+        return layout.folder, {file: write(rows)}, []
     keys = pa.table({f"k{n}": rows[column].cast(pa.string()) for n, column in enumerate(layout.partitions)})
     numbered = keys.append_column("row", pa.array(range(rows.num_rows)))
     groups = numbered.group_by(keys.column_names, use_threads=False).aggregate([("row", "list")])
@@ -93,12 +44,12 @@ def deliver(name: str, rows: pa.Table, layout: Layout, staging: str) -> Delivery
         spec = {column: groups[f"k{n}"][index].as_py() for n, column in enumerate(layout.partitions)}
         path = "/".join(f"{_in_path(column)}={_in_path(value)}" for column, value in spec.items())
         files[f"{path}/{file}"] = write(values.take(groups["row_list"][index].values))
-        specs.append(", ".join(f"{TYPE_NAMES.column(column)}={_literal(value)}" for column, value in spec.items()))
+        specs.append(", ".join(f"{TYPES.column(column)}={literal(value)}" for column, value in spec.items()))
     added = " ".join(f"PARTITION ({spec})" for spec in specs)
-    return Delivery(layout.folder, files, [f"ALTER TABLE {table} ADD IF NOT EXISTS {added}"])
+    return layout.folder, files, [f"ALTER TABLE {table} ADD IF NOT EXISTS {added}"]
 
 
-def _can_be_placed(rows: pa.Table, layout: Layout) -> bool:
+def _can_be_placed(rows: pa.Table, layout: TableLayout) -> bool:
     spellings = layout.spellings
     if layout.format not in ("parquet", "orc") or layout.buckets or not layout.folder:
         return False
@@ -123,7 +74,7 @@ def _is_old(values: pa.Array) -> bool:
     return pa.types.is_nested(kind) and _is_old(values.values)
 
 
-def _check_text(name: str, rows: pa.Table, layout: Layout) -> None:
+def _check_text(name: TableName, rows: pa.Table, layout: TableLayout) -> None:
     """A text table has no quoting, so such a value would silently shift the columns or split the row."""
     delimiter = "" if "escape.delim" in layout.options else layout.options.get("field.delim", "\x01")[:1]
     for column, values in zip(rows.column_names, rows.columns, strict=True):
@@ -152,7 +103,3 @@ def _orc(rows: pa.Table) -> bytes:
 
 def _in_path(text: str) -> str:
     return _ESCAPED_IN_PATHS.sub(lambda found: f"%{ord(found[0]):02X}", text)
-
-
-def _literal(text: str) -> str:
-    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"

@@ -3,19 +3,16 @@
 import datetime as dt
 import json
 import sqlite3
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
-from pytest_dataclaw.engines import base, failures
+from pytest_dataclaw.engines import base
 from pytest_dataclaw.engines.base import QueryError
-from pytest_dataclaw.engines.script import Dialect, split
+from pytest_dataclaw.engines.sql import failures
 from pytest_dataclaw.sandbox import Sandbox
-
-_SOURCE = Path(__file__).with_name("call.py").read_text(encoding="utf-8")
+from pytest_dataclaw.sandbox.resident import Lost, Resident
 
 
 class Died(QueryError):
@@ -33,6 +30,8 @@ class Answer:
 @dataclass(frozen=True)
 class Session:
     sandbox: Sandbox
+    guest: str
+    """The path of `guest.py` in the sandbox."""
     files: Mapping[str, str]
     """By schema name; one is `main`."""
     read_only: bool = False
@@ -45,28 +44,27 @@ class Session:
         values: Sequence[Sequence[Sequence[Any]] | None] | None = None,
     ) -> Answer:
         request = {"files": self.files, "read_only": self.read_only, "statements": statements, "values": values}
-        deadline = time.monotonic() + timeout
-        process = self.sandbox.spawn([self.sandbox.python, "-I", "-S", "-c", _SOURCE])
-        process.write(json.dumps({**request, "limit": limit}, default=_stored).encode())
-        process.close_stdin()
+        # The process holds the rows and their JSON at once, so it may fetch half of what other engines may.
+        body = json.dumps({**request, "limit": limit, "most_bytes": base.MAX_RESULT_BYTES // 2}, default=stored)
+        process = self.sandbox.spawn([self.sandbox.python, "-I", "-S", self.guest])
         try:
-            output = b"".join(iter(lambda: process.read(max(0.01, deadline - time.monotonic())), b""))
-        except TimeoutError:
-            process.kill()
-            process.wait(failures.OWN_SECONDS)
-            raise QueryError(failures.timed_out(timeout)) from None
-        if process.wait(failures.OWN_SECONDS):
-            raise Died(f"{failures.died('SQLite')}\n{process.stderr.decode(errors='replace')}".strip())
+            _, output = Resident(process).ask("execute", timeout, body.encode())
+        except Lost as lost:
+            process.wait(failures.OWN_SECONDS)  # Until it has ended, it holds the files' locks.
+            if lost.late:
+                raise QueryError(failures.timed_out(timeout)) from None
+            raise Died(f"{failures.died('SQLite')}\n{process.stderr.decode(errors='replace')}".strip()) from None
+        process.wait(failures.OWN_SECONDS)
         answer = json.loads(output, object_hook=lambda item: bytes.fromhex(item[""]) if "" in item else item)
         if "error" in answer:
             raise failures.statement_failed(statements, answer["index"], answer["error"])
         return Answer(**answer)
 
 
-def statements_of(sql: str, dialect: Dialect) -> list[str]:
+def whole_statements(pieces: list[str]) -> list[str]:
     """A trigger's body has semicolons of its own. SQLite says where a statement really ends."""
     found: list[str] = []
-    for piece in split(sql, dialect):
+    for piece in pieces:
         if found and "\0" not in found[-1] and not sqlite3.complete_statement(f"{found[-1]};"):
             found[-1] += f";\n{piece}"
         else:
@@ -74,7 +72,8 @@ def statements_of(sql: str, dialect: Dialect) -> list[str]:
     return found
 
 
-def _stored(value: object) -> object:
+def stored(value: object) -> object:
+    """What SQLite is given for a value that JSON lacks."""
     match value:
         case bytes():
             return {"": value.hex()}

@@ -1,21 +1,18 @@
-"""A data set into Trino. Rows go in as Parquet files, because planning a long VALUES list takes seconds."""
+"""A task's DDL and rows, in the form that Trino takes."""
 
-import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pytest_dataclaw.engines.base import Dataset, QueryError
-from pytest_dataclaw.engines.rows import databases, typed
-from pytest_dataclaw.engines.script import Dialect, fill, mask, split
-from pytest_dataclaw.engines.sqltypes import TypeNames, arrow_type
-from pytest_dataclaw.engines.trino.server import DEFAULT_SCHEMA
-from pytest_dataclaw.engines.trino.warehouse import Warehouse
+from pytest_dataclaw.engines.sql.script import Dialect, mask
+from pytest_dataclaw.engines.sql.types import TypeNames, arrow_type
+from pytest_dataclaw.sandbox import Files
 
-NAMES = TypeNames(
+TYPES = TypeNames(
     text="VARCHAR",
     timestamp="TIMESTAMP",
     binary="VARBINARY",
@@ -25,82 +22,32 @@ NAMES = TypeNames(
     struct="ROW({})",
 )
 
-_INCOMING = "dce_incoming"
 _PLAIN = re.compile(r"[A-Za-z0-9_.-]+")
+_READ_AS_WRITTEN = re.compile(r"boolean|(?:tiny|small|big)?int|double|decimal\(.*\)|date|string")
 _LOCATION = r"\b(?:external_)?location\s*=\s*'[^']*'"
 _LOCATION_CLAUSE = re.compile(rf"\bWITH\s*\(\s*{_LOCATION}\s*\)|,\s*{_LOCATION}(?=\s*[,)])|{_LOCATION}\s*,", re.I)
 _DEFINITION = re.compile(r"CREATE\s+(?:TABLE|SCHEMA)\b(?:(?!\bAS\b).)*", re.I | re.S)
-_CREATE_SCHEMA = re.compile(r"\ACREATE\s+SCHEMA\s+(?!IF\b|\s)", re.I)
 
 
-class Loader:
-    def __init__(self, warehouse: Warehouse, dialect: Dialect, execute: Callable[[Sequence[str]], object]) -> None:
-        self._warehouse = warehouse
-        self._dialect = dialect
-        self._execute = execute
-        self._notices: set[str] = set()
-
-    def load(self, data: Dataset) -> list[str]:
-        self._execute([f"CREATE SCHEMA IF NOT EXISTS {NAMES.column(name)}" for name in databases(data)])
-        self._run(fill(data.ddl, data.params))
-        for name in data.tables:
-            try:
-                self._load_table(data, name)
-            except (QueryError, pa.ArrowException) as error:
-                raise QueryError(f"loading {name}: {error}") from None
-        for script in data.scripts:
-            self._run(fill(script, data.params))
-        return sorted(self._notices)
-
-    def _run(self, sql: str) -> None:
-        statements = []
-        for statement in split(sql, self._dialect):
-            definition = _DEFINITION.match(mask(statement, self._dialect))
-            if definition and (clause := _LOCATION_CLAUSE.search(definition[0])):
-                self._notices.add("location and external_location are ignored")
-                statement = statement[: clause.start()] + statement[clause.end() :]
-            statements.append(_CREATE_SCHEMA.sub("CREATE SCHEMA IF NOT EXISTS ", statement))
-        self._execute(statements)
-
-    def _load_table(self, data: Dataset, name: str) -> None:
-        if declaration := self._warehouse.declaration(name):
-            table = json.loads(declaration)
-            columns = table["dataColumns"] + table["partitionColumns"]
-            rows = typed(data, name, pa.schema([(c["name"], arrow_type(c["type"], narrow=True)) for c in columns]))
-        else:
-            rows = typed(data, name, None)
-            self._execute([NAMES.create_table(name, rows.schema)])
-            rows = rows.cast(
-                pa.schema([field.with_type(arrow_type(NAMES.of(field.type))) for field in rows.schema]), safe=False
-            )
-            table = {"storageFormat": "PARQUET", "partitionColumns": []}
-        if rows.num_rows:
-            self._write(name, table, rows)
-
-    def _write(self, name: str, table: dict[str, Any], rows: pa.Table) -> None:
-        keys = [column["name"] for column in table["partitionColumns"]]
-        parts = _partitions(rows, keys)
-        if parts is not None and table.get("storageFormat") == "PARQUET" and not table.get("bucketProperty"):
-            self._warehouse.add(name, {f"{folder}rows.parquet": _parquet(part) for folder, part in parts.items()})
-            if keys:
-                schema, _, plain = name.replace("'", "''").rpartition(".")
-                self._execute([f"CALL system.sync_partition_metadata('{schema or DEFAULT_SCHEMA}', '{plain}', 'ADD')"])
-        else:
-            self._execute([f"CREATE TABLE {_INCOMING} (LIKE {NAMES.table(name)})"])
-            self._warehouse.add(_INCOMING, {"rows.parquet": _parquet(rows)})
-            self._execute([f"INSERT INTO {NAMES.table(name)} TABLE {_INCOMING}", f"DROP TABLE {_INCOMING}"])
+def without_location(statement: str, dialect: Dialect, notices: list[str]) -> str:
+    definition = _DEFINITION.match(mask(statement, dialect))
+    if definition and (clause := _LOCATION_CLAUSE.search(definition[0])):
+        notices.append("location and external_location are ignored")
+        return statement[: clause.start()] + statement[clause.end() :]
+    return statement
 
 
-def _partitions(rows: pa.Table, keys: list[str]) -> dict[str, pa.Table] | None:
+def partitions(rows: pa.Table, keys: list[str]) -> dict[str, pa.Table] | None:
     """Rows by their partition's folder, or None if only Trino knows how to spell one of the folders."""
     if not keys:
         return {"": rows}
     plain_types = (pa.types.is_string, pa.types.is_integer, pa.types.is_date)
     if not all(_PLAIN.fullmatch(key) and any(is_a(rows[key].type) for is_a in plain_types) for key in keys):
         return None
-    positions: dict[tuple[object, ...], list[int]] = {}
-    for position, values in enumerate(zip(*(rows[key].to_pylist() for key in keys), strict=True)):
-        positions.setdefault(values, []).append(position)
+    numbered = pa.table({**{f"k{n}": rows[key] for n, key in enumerate(keys)}, "row": np.arange(rows.num_rows)})
+    groups = numbered.group_by(numbered.column_names[:-1], use_threads=False).aggregate([("row", "list")])
+    found = zip(*(groups[f"k{n}"].to_pylist() for n in range(len(keys))), strict=True)
+    positions = {values: members.values for values, members in zip(found, groups["row_list"], strict=True)}
     if not all(value is not None and _PLAIN.fullmatch(str(value)) for values in positions for value in values):
         return None
     stored = rows.drop_columns(keys)
@@ -110,7 +57,24 @@ def _partitions(rows: pa.Table, keys: list[str]) -> dict[str, pa.Table] | None:
     }
 
 
-def _parquet(rows: pa.Table) -> bytes:
+def as_parquet(rows: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
     pq.write_table(rows, sink, store_schema=False)
     return bytes(sink.getvalue())
+
+
+def from_placed_files(files: Files, declaration: Mapping[str, Any]) -> pa.Table | None:
+    """The rows that Trino would give for files that `as_parquet` wrote, or None if only Trino can tell."""
+    columns = {c["name"]: c["type"] for c in declaration["dataColumns"] + declaration["partitionColumns"]}
+    if not all(map(_READ_AS_WRITTEN.fullmatch, columns.values())):
+        return None
+    stored = pa.schema([(name, arrow_type(spelling, narrow=True)) for name, spelling in columns.items()])
+    parts = []
+    for path, content in files.items():
+        rows = pq.read_table(pa.BufferReader(content))
+        for key, value in (folder.split("=") for folder in path.split("/")[:-1]):
+            rows = rows.append_column(key, pa.repeat(pa.scalar(value).cast(stored.field(key).type), rows.num_rows))
+        if not rows.schema.equals(stored):
+            return None
+        parts.append(rows)
+    return pa.concat_tables(parts).cast(pa.schema([(name, arrow_type(kind)) for name, kind in columns.items()]))

@@ -1,4 +1,4 @@
-"""The Trino server: one node, with the Hive connector on a metastore of plain files.
+"""The Trino server: one node, with the Hive or the Iceberg connector on a metastore of plain files.
 
 Trino cannot be made to forget its queries, so nobody may see another user's, and each wipe takes new, random users.
 """
@@ -11,11 +11,15 @@ from typing import Any
 
 import requests
 
-from pytest_dataclaw.engines import failures
+from pytest_dataclaw.engines.base import QueryError
+from pytest_dataclaw.engines.sql import failures
 from pytest_dataclaw.errors import HarnessError
 from pytest_dataclaw.sandbox import Sandbox
 
-CATALOG = "hive"
+INCOMING = "incoming"
+"""Beside Iceberg's catalog, the Hive catalog through which rows are loaded."""
+LOADER = "loader"
+"""How the names of the harness's own users start."""
 DEFAULT_SCHEMA = "default"
 
 _JVM = """
@@ -57,10 +61,20 @@ _HIVE = {
     "hive.collect-column-statistics-on-write": "false",
     "hive.max-partitions-per-writers": "1000",
 }
+_ICEBERG = {
+    "connector.name": "iceberg",
+    "iceberg.catalog.type": "TESTING_FILE_METASTORE",
+    "iceberg.compression-codec": "SNAPPY",
+    "iceberg.table-statistics-enabled": "false",
+    "iceberg.extended-statistics.collect-on-write": "false",
+    "iceberg.max-partitions-per-writer": "1000",
+}
 
 
 class Server:
-    def __init__(self, sandbox: Sandbox) -> None:
+    def __init__(self, sandbox: Sandbox, catalog: str) -> None:
+        """`catalog` is `hive` or `iceberg`."""
+        self.catalog = catalog
         self.port = sandbox.free_port()
         self.host_port = sandbox.connect(self.port)
         self.warehouse = f"{sandbox.workspace}/warehouse"
@@ -72,18 +86,27 @@ class Server:
             "discovery.uri": f"http://127.0.0.1:{self.port}",
             "internal-communication.shared-secret": secrets.token_hex(32),
         }
-        hive = _HIVE | {
-            "hive.metastore.catalog.dir": f"file://{self.warehouse}",
-            "hive.temporary-staging-directory-path": f"{sandbox.workspace}/staging",
-        }
+        hive = _HIVE | {"hive.temporary-staging-directory-path": f"{sandbox.workspace}/staging"}
+        catalogs = {catalog: (hive, self.warehouse)}
+        if catalog == "iceberg":
+            incoming = hive | {"hive.timestamp-precision": "MICROSECONDS"}
+            catalogs = {catalog: (_ICEBERG, self.warehouse), INCOMING: (incoming, f"{sandbox.workspace}/{INCOMING}")}
         rules = {
+            "catalogs": [
+                {"user": f"{LOADER}_.*", "allow": "all"},
+                {"catalog": INCOMING, "allow": "none"},
+                {"allow": "all"},
+            ],
             "queries": [{"user": self._administrator, "allow": ["execute", "view", "kill"]}, {"allow": ["execute"]}],
             "procedures": [{"privileges": ["EXECUTE"]}],
         }
         access = {"access-control.name": "file", "security.config-file": "etc/rules.json"}
         files = {
             "config.properties": _properties(server),
-            f"catalog/{CATALOG}.properties": _properties(hive),
+            **{
+                f"catalog/{name}.properties": _properties(own | {"hive.metastore.catalog.dir": f"file://{store}"})
+                for name, (own, store) in catalogs.items()
+            },
             "access-control.properties": _properties(access),
             "rules.json": json.dumps(rules).encode(),
             "log.properties": b"io.trino=WARN\nio.airlift=WARN\nBootstrap=WARN\n",
@@ -91,7 +114,8 @@ class Server:
         sandbox.put(f"{folder}/etc", files)
         sandbox.put(f"{folder}/plugin", {})
         sandbox.put(self.warehouse, {})
-        sandbox.run(["ln", "-s", f"{prefix}/opt/trino-server/plugin/hive", f"{folder}/plugin/hive"])
+        plugins = [f"{prefix}/opt/trino-server/plugin/{own['connector.name']}" for own, _ in catalogs.values()]
+        sandbox.run(["ln", "-s", *plugins, f"{folder}/plugin"])
         argv = [f"{prefix}/lib/jvm/bin/java", *_JVM.split(), f"-Djava.io.tmpdir={folder}"]
         argv += ["-Dconfig=etc/config.properties", "-Dlog.levels-file=etc/log.properties"]
         argv += ["-cp", f"{prefix}/opt/trino-server/lib/*", "io.trino.server.TrinoServer"]
@@ -116,6 +140,22 @@ class Server:
         except requests.RequestException as error:
             raise HarnessError(f"Trino's queries could not be stopped: {error}") from None
 
+    def bytes_of(self, query_id: str) -> tuple[int, int]:
+        """What a query that has ended, or was cancelled, read from files and passed between its stages."""
+        deadline = time.monotonic() + failures.START_SECONDS
+        try:
+            # Its tasks may report after the client has had its last row.
+            while not (query := self._ask("GET", f"query/{query_id}").json())["finalQueryInfo"]:
+                if time.monotonic() > deadline:
+                    raise QueryError("the statement did not stop, so its work cannot be counted")
+                time.sleep(0.05)
+        except requests.RequestException as error:
+            if self.process.wait(2) is not None:
+                raise QueryError(failures.died("Trino")) from None
+            raise HarnessError(f"Trino's counters could not be read: {error}") from None
+        stats = query["queryStats"]
+        return int(stats["physicalInputDataSize"][:-1]), int(stats["internalNetworkInputDataSize"][:-1])
+
     def _ask(self, method: str, path: str) -> Any:
         with http_session() as http:
             url = f"http://127.0.0.1:{self.host_port}/v1/{path}"
@@ -124,8 +164,8 @@ class Server:
         return answer
 
 
-def new_user() -> str:
-    return f"user_{secrets.token_hex(12)}"
+def new_user(role: str = "user") -> str:
+    return f"{role}_{secrets.token_hex(12)}"
 
 
 def http_session() -> requests.Session:

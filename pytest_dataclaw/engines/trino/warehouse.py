@@ -5,14 +5,19 @@ A schema is a folder and a hidden file beside it; a table is a folder in that, w
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
+from typing import Any
 
+from pytest_dataclaw.engines.sql.names import TableName
 from pytest_dataclaw.engines.trino.server import DEFAULT_SCHEMA, Server
 from pytest_dataclaw.engines.trino.session import Session
 from pytest_dataclaw.errors import HarnessError
 from pytest_dataclaw.sandbox import Files, Sandbox
 
 _DECLARATION = ".trinoSchema"
+_PLACED = re.compile(r"(?<![^/])rows(?:_\d+)?\.parquet$")
+_LARGE = 200_000
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,7 @@ class Snapshot:
     schemas: tuple[str, ...]
 
 
-class Warehouse:
+class WarehouseFolder:
     def __init__(self, sandbox: Sandbox, server: Server) -> None:
         self._sandbox = sandbox
         self._server = server
@@ -31,20 +36,39 @@ class Warehouse:
         found = (path.split("/") for path in self._find("-mindepth", "3", "-maxdepth", "3", "-name", _DECLARATION))
         return sorted(name if schema == DEFAULT_SCHEMA else f"{schema}.{name}" for schema, name, _ in found)
 
-    def declaration(self, table: str) -> bytes:
-        """What the metastore knows of a table or view, as JSON. Empty if there is none."""
-        return self._sandbox.run(["cat", f"{self._folder(table)}/{_DECLARATION}"]).stdout
+    def declaration(self, table: TableName | str) -> dict[str, Any]:
+        """What the metastore knows of a table or view. Empty if there is none."""
+        return dict(json.loads(self._sandbox.run(["cat", f"{self._folder(table)}/{_DECLARATION}"]).stdout or "{}"))
 
     def is_table(self, table: str) -> bool:
-        return bool(json.loads(self.declaration(table) or "{}").get("tableType") == "MANAGED_TABLE")
+        return self.declaration(table).get("tableType") in ("MANAGED_TABLE", "EXTERNAL_TABLE")
 
-    def stamp(self, table: str) -> str | None:
+    def change_token(self, table: str) -> str | None:
         if not self.is_table(table):
             return None
         listing = self._sandbox.run(["find", self._folder(table), "-type", "f", "-printf", r"%P %s %T@\n"])
         return None if listing.code else hashlib.sha256(b"".join(sorted(listing.stdout.splitlines()))).hexdigest()
 
-    def add(self, table: str, files: Files) -> None:
+    def folders(self) -> list[str]:
+        """Those of schemas, tables and partitions."""
+        return self._find("-type", "d")
+
+    def size(self) -> int:
+        """Of rows, definitions and names."""
+        return sum(size + len(name.encode()) for name, size in self._sizes(self._root).items())
+
+    def placed_files(self, table: TableName) -> Files:
+        """The rows of a large table, if every file is one that a load put there. Otherwise nothing."""
+        sizes = self._sizes(self._folder(table))
+        data = [name for name in sizes if "/." not in f"/{name}"]
+        # A folder with no declaration is a partition that Trino does not know.
+        placed = all(_PLACED.search(name) and _PLACED.sub(_DECLARATION, name) in sizes for name in data)
+        if not placed or sum(sizes[name] for name in data) < _LARGE:
+            return {}
+        files = self._sandbox.get(self._folder(table), limit=sum(sizes.values()))
+        return {name: files[name] for name in data} if files.keys() >= set(data) else {}
+
+    def add(self, table: TableName, files: Files) -> None:
         self._sandbox.put(self._folder(table), files)
 
     def snapshot(self) -> Snapshot | None:
@@ -64,9 +88,14 @@ class Warehouse:
         for schema in snapshot.schemas:
             self._sandbox.put(f"{self._root}/{schema}", {})
 
-    def _folder(self, table: str) -> str:
-        schema, _, name = table.lower().rpartition(".")
-        return f"{self._root}/{schema or DEFAULT_SCHEMA}/{name}"
+    def _folder(self, table: TableName | str) -> str:
+        name = TableName.parse(str(table).lower())
+        return f"{self._root}/{name.database or DEFAULT_SCHEMA}/{name.table}"
+
+    def _sizes(self, folder: str) -> dict[str, int]:
+        listing = self._sandbox.run(["find", folder, "-type", "f", "-printf", r"%s %P\0"]).stdout
+        entries = (entry.split(" ", 1) for entry in listing.decode(errors="replace").split("\0") if entry)
+        return {name: int(size) for size, name in entries}
 
     def _find(self, *tests: str) -> list[str]:
         found = self._sandbox.run(["find", ".", *tests, "-print0"], cwd=self._root)

@@ -1,7 +1,3 @@
-"""The built-in tasks as an ASGI application, for a host that starts one by name, as `openenv.yaml` does."""
+"""An alias of `pytest_dataclaw.serve.asgi`, for deployments that start the server by this module's name."""
 
-from pytest_dataclaw import bundled
-from pytest_dataclaw.kinds.cleaning.server import create_app
-from pytest_dataclaw.kinds.cleaning.sessions import Sessions
-
-app = create_app(Sessions(bundled.TASKS))
+from pytest_dataclaw.serve.asgi import app as app

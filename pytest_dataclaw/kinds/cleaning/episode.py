@@ -6,33 +6,33 @@ from typing import Any
 
 from pytest_dataclaw.kinds.cleaning import actions
 from pytest_dataclaw.kinds.cleaning.grading import Grader
-from pytest_dataclaw.kinds.cleaning.survey import issues_of, type_of
+from pytest_dataclaw.kinds.cleaning.issues import issues_of, type_of
 from pytest_dataclaw.kinds.cleaning.task import CleaningTask, generate
 from pytest_dataclaw.kinds.cleaning.values import Value
 
-WASTED, INVALID = -0.05, -0.10
+WASTED_REWARD, INVALID_REWARD = -0.05, -0.10
 LOWEST, HIGHEST = 0.01, 0.99
 PAGE, LARGEST_PAGE = 10, 1000
 
 Json = dict[str, Any]
 
 
-def on_wire(score: float) -> float:
+def clamped(score: float) -> float:
     return round(min(max(score, LOWEST), HIGHEST), 6)
 
 
 class Episode:
     def __init__(self, task: CleaningTask, seed: int) -> None:
-        puzzle = generate(task, seed)
+        tables = generate(task, seed)
         self.task = task
         self.history: list[Json | None] = []
         """Each step's action, or None where it could not be read."""
         self.done = False
         self._log: list[str] = []
         self._reward = 0.0
-        self._grader = Grader(puzzle)
-        self._ids = list(range(len(puzzle.messy)))
-        self._cells = {name: [row[index] for row in puzzle.messy] for index, name in enumerate(puzzle.columns)}
+        self._grader = Grader(tables)
+        self._ids = list(range(len(tables.messy)))
+        self._cells = {name: [row[index] for row in tables.messy] for index, name in enumerate(tables.columns)}
         self._columns: dict[str, tuple[str, list[str], tuple[int, int]]] = {}
         self._assess()
 
@@ -44,14 +44,14 @@ class Episode:
         if self.done:
             return self.result(0, "the episode is over")
         self.history.append(None)
-        before, error = self.tally.score, None
+        before, error = self.repairs.score, None
         try:
             action = actions.parse(raw)
             self.history[-1] = action.model_dump(exclude_none=True)
             self._log.append(f"{self.steps}. {action.type}: {self._apply(action)}")
-            reward = on_wire(before) if self.done else self.tally.score - before or WASTED
+            reward = clamped(before) if self.done else self.repairs.score - before or WASTED_REWARD
         except ValueError as problem:
-            reward, error = INVALID, str(problem)
+            reward, error = INVALID_REWARD, str(problem)
             self._log.append(f"{self.steps}. invalid: {error}")
         self._reward += reward
         self.done = self.done or self.steps >= self.task.keys.max_steps
@@ -59,9 +59,9 @@ class Episode:
 
     def result(self, reward: float = 0, error: str | None = None) -> Json:
         info = {"error": error, **self._scores(), "step": self.steps}
-        return {"observation": self.look(), "reward": reward, "done": self.done, "info": info}
+        return {"observation": self.observe(), "reward": reward, "done": self.done, "info": info}
 
-    def look(self, column: str | None = None, offset: int = 0, limit: int | None = None) -> Json:
+    def observe(self, column: str | None = None, offset: int = 0, limit: int | None = None) -> Json:
         """The observation with one page of rows, or a page of a column's distinct values."""
         if limit is None:
             limit = PAGE if column is None else 100
@@ -95,16 +95,14 @@ class Episode:
         return [dict(zip(("_row_id", *self._cells), row, strict=True)) for row in zip(*columns, strict=True)]
 
     def explain(self) -> str:
-        """The first differences from the clean table: for a record, never for the agent."""
+        """List the first differences from the clean table. This is for the record; the agent must not see it."""
         lines = list(itertools.islice(self._grader.differences(self._ids, self._cells), 10))
-        tally = self.tally
-        return "\n".join(
-            [f"{tally.mended} of {tally.faults} faults mended, {tally.damaged} values damaged", *lines]
-        ) * bool(lines)
+        summary = f"{self.repairs.mended} of {self.repairs.faults} faults mended, {self.repairs.damaged} values damaged"
+        return "\n".join([summary, *lines]) if lines else ""
 
     def _scores(self) -> Json:
-        final = on_wire(self.tally.score) if self.done else None
-        return {"cumulative_reward": on_wire(self._reward), "raw_cumulative_reward": self._reward, "final_score": final}
+        final = clamped(self.repairs.score) if self.done else None
+        return {"cumulative_reward": clamped(self._reward), "raw_cumulative_reward": self._reward, "final_score": final}
 
     def _column(self, name: str | None) -> list[Value]:
         if name not in self._cells:
@@ -112,7 +110,7 @@ class Episode:
         return self._cells[name]
 
     def _apply(self, action: actions.Action) -> str:
-        """Raises before it changes anything."""
+        """Apply an action and describe its effect. An invalid action raises `ValueError` before anything changes."""
         if action.type == "submit":
             self.done = True
             return "the episode is over"
@@ -140,12 +138,12 @@ class Episode:
         return f"{removed} rows removed"
 
     def _assess(self, only: str | None = None) -> None:
-        """Survey and grade one changed column, or all of them when the rows have changed."""
+        """Update the issues and the grade of one changed column, or of all columns when rows were removed."""
         if only is None:
-            self._standing = self._grader.standing(self._ids)
+            self._kept = self._grader.kept_rows(self._ids)
         for index, (name, values) in enumerate(self._cells.items()):
             if only in (None, name):
-                graded = self._grader.of_column(index, values, self._standing)
+                graded = self._grader.of_column(index, values, self._kept)
                 self._columns[name] = (type_of(values), issues_of(name, values), graded)
         self._duplicates = len(self._ids) - len(set(zip(*self._cells.values(), strict=True)))
-        self.tally = self._grader.tally(len(self._ids), self._standing, [g for _, _, g in self._columns.values()])
+        self.repairs = self._grader.repairs(len(self._ids), self._kept, [g for _, _, g in self._columns.values()])

@@ -19,35 +19,35 @@ from pytest_dataclaw.kinds.front_matter import FrontMatter, read_manifest, valid
 Row = tuple[Value, ...]
 
 
-class Keys(FrontMatter):
+class CleaningManifest(FrontMatter):
     max_steps: Annotated[int, Field(gt=0)] = 20
 
 
 @dataclass(frozen=True, kw_only=True)
 class CleaningTask(Task):
-    keys: Keys
+    keys: CleaningManifest
     request: str
     reference: Path
 
 
 @dataclass(frozen=True)
-class Puzzle:
-    """A row's id is its place in `messy`."""
+class TablePair:
+    """A messy table and its clean counterpart. A row's id is its position in `messy`."""
 
     columns: tuple[str, ...]
     messy: tuple[Row, ...]
     clean: tuple[Row | None, ...]
-    """What each row should become, or None if it should go. Of rows that should become the same, one should stay."""
+    """What each row should become, or None if it should be removed. Where several are equal, only one should stay."""
 
     @property
     def fingerprint(self) -> str:
-        """Of what the agent sees."""
+        """A hash of the table that the agent sees. The order of rows counts, because actions name rows by position."""
         return hashlib.sha256(ascii((self.columns, self.messy)).encode()).hexdigest()[:16]
 
 
 def read_task(manifest: Path) -> CleaningTask:
     front, request = read_manifest(manifest)
-    keys = validate(Keys, front, manifest)
+    keys = validate(CleaningManifest, front, manifest)
     reference = manifest.parent / "gt" / "solution.py"
     for file in (reference, manifest.parent / "init" / "generate.py"):
         if not file.is_file():
@@ -58,13 +58,13 @@ def read_task(manifest: Path) -> CleaningTask:
     )
 
 
-def generate(task: CleaningTask, seed: int) -> Puzzle:
+def generate(task: CleaningTask, seed: int) -> TablePair:
     file = task.manifest.parent / "init" / "generate.py"
     return _generate(file, file.stat().st_mtime_ns, seed)
 
 
 @lru_cache(maxsize=64)
-def _generate(file: Path, modified: int, seed: int) -> Puzzle:
+def _generate(file: Path, modified: int, seed: int) -> TablePair:
     function = load_function(file, "generate")
     with blaming(file):
         columns, pairs = function(random.Random(seed))
@@ -75,4 +75,4 @@ def _generate(file: Path, modified: int, seed: int) -> Puzzle:
                 raise ValueError(f"{row} is not {len(columns)} values that are each text, a number or None")
         if messy == clean and len(set(messy)) == len(messy):
             raise ValueError("the table has no fault to mend")
-    return Puzzle(tuple(columns), messy, clean)
+    return TablePair(tuple(columns), messy, clean)

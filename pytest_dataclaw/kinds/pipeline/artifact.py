@@ -1,4 +1,4 @@
-"""The artifact score of one set of outputs in one world."""
+"""The artifact score of one set of outputs against what is expected."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,14 +8,15 @@ import pyarrow as pa
 
 from pytest_dataclaw.kinds.pipeline.rules import run_rules
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask
-from pytest_dataclaw.kinds.pipeline.world import Left, Tables, World
+from pytest_dataclaw.kinds.pipeline.truth import Expected
+from pytest_dataclaw.kinds.pipeline.warehouse import Snapshot, Tables
 from pytest_dataclaw.tables.compare import Comparison, Rules, Tally, compare, same_rows
 from pytest_dataclaw.tables.names import align
 
 WEIGHTS = {"executability": 0.05, "schema": 0.05, "rows": 0.50, "numeric": 0.20, "categorical": 0.20}
 
 Parts = Mapping[str, float | None]
-"""None is a part with nothing to measure."""
+"""The score of each part, or None for a part with nothing to measure."""
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,17 @@ class Assessment:
     equal: frozenset[str]
     """The outputs that are exactly right."""
     problems: tuple[str, ...]
-    """None, if all is right."""
+    """It is empty if all is right."""
     any_right_row: bool
 
 
 def compared(task: PipelineTask, name: str, expected: pa.Table, actual: pa.Table, *earlier: pa.Table) -> Comparison:
     output = task.keys.outputs[name]
+    if output.path:  # An empty file of JSON, or a folder with no parts, cannot name its columns.
+        if not expected.num_columns:
+            names = dict.fromkeys(actual.column_names or [*output.key, *output.tolerance, *output.ignore])
+            expected = pa.table({column: pa.nulls(0) for column in names})
+        actual = actual if actual.num_columns else expected.slice(0, 0)
     return compare(expected, actual, Rules(key=output.key, tolerance=output.tolerance, ignore=output.ignore), earlier)
 
 
@@ -44,12 +50,12 @@ def alike(task: PipelineTask, name: str, one: Tables, other: Tables) -> bool:
     return compare(one[name], other[name], Rules(key=output.key, tolerance=output.tolerance, ignore=ignore)).equal
 
 
-def assess(task: PipelineTask, world: World, left: Left) -> Assessment:
+def assess(task: PipelineTask, right: Expected, left: Snapshot) -> Assessment:
     problems = [left.error] if left.error else []
     measured, equal, any_right_row = [], set(), False
-    for name, expected in world.expected.items():
+    for name, expected in right.outputs.items():
         earlier = [
-            tables[name] for tables in (world.before, world.supplied) if name in tables and tables[name].num_rows
+            tables[name] for tables in (right.before, right.starter_outputs) if name in tables and tables[name].num_rows
         ]
         actual = left.tables.get(name)
         if actual is None:
@@ -61,7 +67,7 @@ def assess(task: PipelineTask, world: World, left: Left) -> Assessment:
         if comparison.equal:
             equal.add(name)
             # An output that was right from the start earns nothing, even an empty one.
-            if not as_before and not (name in world.before and same_rows(actual, world.before[name])):
+            if not as_before and not (name in right.before and same_rows(actual, right.before[name])):
                 measured.append({**_measures(comparison), "schema": 1.0, "rows": 1.0})
         else:
             problems.append(f"{name}: {comparison.explain()}")
@@ -72,7 +78,7 @@ def assess(task: PipelineTask, world: World, left: Left) -> Assessment:
     if not measured:
         parts |= {"schema": 1.0, "rows": 1.0}
     if task.grader:
-        complaints = run_rules(task.grader, world, left, all_equal=len(equal) == len(world.expected))
+        complaints = run_rules(task.grader, right, left, all_equal=len(equal) == len(right.outputs))
         broken = [f"{name}: {complaint}" for name, complaint in complaints.items() if complaint]
         problems += broken if left.tables else []
         parts["rows"] = (parts["rows"] or 0) * (1 - len(broken) / len(complaints))

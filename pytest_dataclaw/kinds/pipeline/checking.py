@@ -1,173 +1,172 @@
 """The rules of `--dce-check` that prove a pipeline task's grader."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import pyarrow as pa
 
-from pytest_dataclaw.engines import Dataset, Program
+from pytest_dataclaw.engines import Program
 from pytest_dataclaw.kinds.base import Finding
-from pytest_dataclaw.kinds.bench import Bench
+from pytest_dataclaw.kinds.context import TrialContext
 from pytest_dataclaw.kinds.pipeline import clock
-from pytest_dataclaw.kinds.pipeline.artifact import alike, assess, compared
-from pytest_dataclaw.kinds.pipeline.data import GENERATOR, dataset, init_files
-from pytest_dataclaw.kinds.pipeline.oracle import run_oracle
-from pytest_dataclaw.kinds.pipeline.task import PipelineMutant, PipelineTask
-from pytest_dataclaw.kinds.pipeline.world import Tables, World, Worlds
+from pytest_dataclaw.kinds.pipeline.artifact import alike, compared
+from pytest_dataclaw.kinds.pipeline.costs.checking import check_cost
+from pytest_dataclaw.kinds.pipeline.data import same_data
+from pytest_dataclaw.kinds.pipeline.data_files import GENERATOR, init_files
+from pytest_dataclaw.kinds.pipeline.examples_checking import check_examples
+from pytest_dataclaw.kinds.pipeline.legacy.checking import check_legacy
+from pytest_dataclaw.kinds.pipeline.legacy.estate import check_estate
+from pytest_dataclaw.kinds.pipeline.legacy.system import LegacySystem
+from pytest_dataclaw.kinds.pipeline.mutation import check_mutants
+from pytest_dataclaw.kinds.pipeline.objective_checking import check_objective, moved
+from pytest_dataclaw.kinds.pipeline.oracle import independent_oracle
+from pytest_dataclaw.kinds.pipeline.play import play_reference, without_reruns, without_stops
+from pytest_dataclaw.kinds.pipeline.scenario import Scenario, visible_recipe
+from pytest_dataclaw.kinds.pipeline.seeds import with_seed_rows
+from pytest_dataclaw.kinds.pipeline.steps.checking import check_nights, nights_difference, reordered_nights, same_nights
+from pytest_dataclaw.kinds.pipeline.task import PipelineTask
+from pytest_dataclaw.kinds.pipeline.truth import Truth, Truths
+from pytest_dataclaw.kinds.pipeline.warehouse import Tables
 from pytest_dataclaw.results.record import Record
-from pytest_dataclaw.tables.compare import same_rows
-from pytest_dataclaw.tables.text import read_text
+from pytest_dataclaw.text import decode
+
+_ORDERS = (None, 0, 1, 2, 3)
+"""The seeds of the shuffles. None stands for the rows reversed."""
 
 
-def check(task: PipelineTask, bench: Bench, reference: Record) -> list[Finding]:
-    worlds = Worlds(task, bench)
-    visible = worlds.visible()
-    hidden = worlds.hidden() if worlds.replay == "hidden" else None
-    findings = [
-        _oracle_agrees(task, reference),
-        _not_empty(visible, hidden),
-        _seeds_differ(task, bench, visible, hidden),
-    ]
-    if entry := task.entry(task.workspace()):
-        problem = f"init/workspace/{entry} fails or builds no output, and a pipeline to repair must run"
-        findings.append(Finding.of("supplied-pipeline-runs", None if visible.supplied else problem))
+def check(task: PipelineTask, context: TrialContext, reference: Record) -> list[Finding]:
+    if task.keys.cost:
+        return check_cost(task, context, reference)
+    truths = Truths(task, context)
+    visible, hidden = truths.visible(), truths.hidden() if task.keys.replay else []
+    findings = [] if task.keys.objective else [_oracle_agrees(task, reference)]
+    findings += [_not_empty(visible, hidden), _seeds_differ(truths, visible, hidden)]
+    if starter := task.starter():
+        problem = f"init/workspace/{starter.entry} fails or builds no output, and a pipeline to repair must run"
+        findings.append(Finding.of("supplied-pipeline-runs", None if visible.first.starter_outputs else problem))
     if not reference.solved:  # The other rules start from a reference that is right.
         return findings
-    findings.append(_clock(worlds, bench, visible))
-    findings += _mutants(worlds, visible, hidden)
+    findings.append(Finding.of("clock-independent", _clock_problem(truths, visible)))
+    prove = check_estate if task.keys.jobs else check_objective if task.keys.objective else check_mutants
+    findings += prove(truths, visible, hidden)
+    if task.legacy:
+        orders = [_reordered(visible.first.before, order) for order in _ORDERS[:2]]
+        findings += check_legacy(LegacySystem(task, context), visible, orders, partial(_difference, task, visible))
+    if task.keys.examples:
+        findings.append(check_examples(truths, visible))
+    if task.keys.steps:
+        findings += check_nights(truths, hidden, reference.objective)
     if not task.engine.streaming:
-        findings.append(_row_order(worlds, visible))
+        findings.append(_row_order(truths, visible))
     return findings
 
 
 def _oracle_agrees(task: PipelineTask, reference: Record) -> Finding:
-    if not task.oracle:
+    if not (oracle := task.legacy.folder if task.legacy else task.oracle):
         return Finding("oracle-agrees", "unproven", "there is no gt/oracle.sql or gt/oracle.py")
     agrees = reference.details["right_outputs"] == sorted(task.keys.outputs)
-    problem = f"{task.oracle} (expected) and {task.reference.name} (actual) differ, as shown under reference-solved"
+    problem = f"{oracle} (expected) and {task.reference.name} (actual) differ, as shown under reference-solved"
     return Finding.of("oracle-agrees", None if agrees else problem)
 
 
-def _not_empty(*worlds: World | None) -> Finding:
-    empty = [name for world in worlds if world for name, table in world.expected.items() if not table.num_rows]
+def _not_empty(visible: Truth, hidden: Sequence[Truth]) -> Finding:
+    """A further hidden scenario may be about an empty result, so only the first one counts."""
+    empty = [
+        name
+        for truth in (visible, *hidden[:1])
+        for name in truth.first.outputs
+        if not any(name in step.outputs and step.outputs[name].num_rows for step in truth.steps)
+    ]
     return Finding.of("expected-not-empty", f"{empty[0]} has no rows" if empty else None)
 
 
-def _seeds_differ(task: PipelineTask, bench: Bench, visible: World, hidden: World | None) -> Finding:
-    if hidden is None:
+def _seeds_differ(truths: Truths, visible: Truth, hidden: Sequence[Truth]) -> Finding:
+    task = truths.task
+    if not hidden:
         return Finding("seeds-differ", "unproven", "there is no hidden data: add init/generate.py or gt/hidden/")
     other_params = GENERATOR in init_files(task) and task.keys.replay_params  # These alone would make it differ.
-    if other_params and _same_data(visible.data, dataset(task, bench.settings.seed + 1, task.keys.params)):
+    if other_params and _same_data(visible.scenario, visible_recipe(task).make(task, truths.seed + 1)):
         return Finding.of("seeds-differ", f"{GENERATOR} gives the same data for another seed: use its rng")
-    same = all(alike(task, name, visible.expected, hidden.expected) for name in task.keys.outputs)
+    ends = [(visible.steps[at].outputs, truth.steps[at].outputs) for truth in hidden for at in (0, -1)]
+    same = all(alike(task, name, *pair) for pair in ends for name in task.keys.outputs)
     return Finding.of("seeds-differ", "the expected result is the same on the hidden data" if same else None)
 
 
-def _clock(worlds: Worlds, bench: Bench, world: World) -> Finding:
-    task, params, rule = worlds.task, world.data.params, "clock-independent"
-    with clock.elsewhen():
-        if not _same_data(world.data, dataset(task, bench.settings.seed, params)):
-            return Finding.of(
-                rule, f"{GENERATOR} gives other data for the same seed, under another clock and time zone"
-            )
-        later = (
-            run_oracle(task.oracle, task.keys.outputs, world.before, params, clock.shift_sql)
-            if task.oracle
-            else world.expected
-        )
-    if difference := _difference(task, world, later):
-        return Finding.of(rule, f"the oracle gives another result at another time: {difference}")
-    source = read_text(task.reference)
-    shifted = clock.shift_python(source) if task.reference.suffix == ".py" else clock.shift_sql(source)
-    if shifted != source:
-        left = worlds.run_reference(world, _with_source(task, world, shifted))
-        if difference := _difference(task, world, left.tables):
-            return Finding.of(rule, f"the reference gives another result at another time: {difference}")
-    return Finding.of(rule, None)
+def _clock_problem(truths: Truths, visible: Truth) -> str | None:
+    task, scenario = truths.task, without_stops(without_reruns(visible.scenario))
+    with clock.shifted_clock():
+        if not _same_data(visible.scenario, visible_recipe(task).make(task, truths.seed)):
+            return f"{GENERATOR} gives other data for the same seed, under another clock and time zone"
+        oracle = independent_oracle(task, clock.shift_sql)
+        later = oracle.expected(scenario, visible.first.before) if oracle else []
+    if later and (difference := _difference(task, visible, later)):
+        return f"the oracle gives another result at another time: {difference}"
+    if shifted := reference_at_another_time(task):
+        later = [left.tables for left in play_reference(scenario, shifted, truths.warehouse)]
+        if difference := _difference(task, visible, later):
+            return f"the reference gives another result at another time: {difference}"
+    return None
 
 
-def _row_order(worlds: Worlds, world: World) -> Finding:
-    task, rule = worlds.task, "order-independent"
-    if not world.data.tables:
+def reference_at_another_time(task: PipelineTask) -> Program | None:
+    """None if it never asks for the time."""
+    texts = task.reference_sources()
+    if task.runner.is_project or task.keys.runner == "shell":
+        texts = {name: decode(data) for name, data in task.runner.sources(task.reference_program()).items()}
+    shifted = {name: task.runner.at_another_time(name, text) for name, text in texts.items()}
+    return task.edited_reference(shifted) if shifted != texts else None
+
+
+def _row_order(truths: Truths, visible: Truth) -> Finding:
+    task, scenario, rule = truths.task, without_stops(without_reruns(visible.scenario)), "order-independent"
+    if not scenario.data.tables and not task.runner.seeds(task.workspace()):
         return Finding(rule, "unproven", "rows that are given as INSERTs are not shuffled")
-    shuffled = replace(world, data=replace(world.data, tables=_shuffled(world.data.tables)))
-    results = {"reference": worlds.run_reference(shuffled, task.reference_program(world.data.params)).tables}
-    if task.oracle:
-        results["oracle"] = run_oracle(task.oracle, task.keys.outputs, _shuffled(world.before), world.data.params)
-    for who, tables in results.items():
-        if difference := _difference(task, world, tables):
-            return Finding.of(
-                rule, f"on shuffled rows the {who} gives another result (is a tie left open?): {difference}"
-            )
+    oracle = independent_oracle(task)
+    # Loading a server or building a project takes seconds, so that gets fewer shuffles than a script or an oracle.
+    on_engine = len(_ORDERS) if task.engine.embedded and not task.runner.is_project else 3
+    orders: Sequence[int | None] = _ORDERS
+    if task.keys.steps and on_engine < len(_ORDERS):  # Each order takes all the nights.
+        orders, on_engine = _ORDERS[:2], 1
+    for number, order in enumerate(orders):
+        results, shuffled = {}, reordered_nights(scenario, partial(_reordered, seed=order))
+        if number < on_engine:
+            data = replace(scenario.data, tables=_reordered(scenario.data.tables, order))
+            loaded = with_seed_rows(task, replace(shuffled, data=data), partial(_places, random.Random(order), order))
+            played = play_reference(loaded, task.reference_program(), truths.warehouse)
+            results["reference"] = [left.tables for left in played]
+        if oracle:
+            results["oracle"] = oracle.expected(shuffled, _reordered(visible.first.before, order))
+        for who, tables in results.items():
+            if difference := _difference(task, visible, tables):
+                rows = "reversed" if order is None else "shuffled"
+                problem = f"on {rows} rows the {who} gives another result (is a tie left open?): {difference}"
+                return Finding.of(rule, problem)
     return Finding.of(rule, None)
 
 
-def _mutants(worlds: Worlds, visible: World, hidden: World | None) -> Iterator[Finding]:
-    task = worlds.task
-    mutants, source = task.mutants(), read_text(task.reference)
-    if not mutants:
-        yield Finding("mutant-rejected", "unproven", "there is no gt/mutants.yaml")
-    failed = {
-        index: Finding.of("mutant-applies", f"{mutant.name}: its find text occurs {count} times in the reference")
-        for index, mutant in enumerate(mutants)
-        if (count := source.count(mutant.find)) != 1
-    }
-    for world in filter(None, (visible, hidden)):  # One world after the other, so that each is loaded once.
-        for index, mutant in enumerate(mutants):
-            if index not in failed and (world is hidden or not _replay_only(task, mutant)):
-                program = _with_source(task, world, source.replace(mutant.find, mutant.replace))
-                if broken := _try_mutant(worlds, world, program, twice=world is hidden and task.keys.rerun):
-                    where = "hidden" if world is hidden else "visible"
-                    failed[index] = Finding.of(broken[0], f"{mutant.name}, on the {where} data: {broken[1]}")
-    for index, mutant in enumerate(mutants):
-        if index not in failed and hidden is None and _replay_only(task, mutant):
-            yield Finding("mutant-rejected", "unproven", "a mutant that only the replay can catch needs hidden data")
-        else:
-            yield failed.get(index, Finding("mutant-rejected", "held", mutant.name))
-
-
-def _try_mutant(worlds: Worlds, world: World, program: Program, twice: bool) -> tuple[str, str] | None:
-    """The rule that a mutant breaks, and how."""
-    left = worlds.run(world, program, trusted=True)
-    if left.error:
-        return "mutant-runs", left.error
-    if empty := [name for name in world.expected if name not in left.tables or not left.tables[name].num_rows]:
-        return "mutant-gives-rows", f"{empty[0]} has no rows"
-    if left.changed or assess(worlds.task, world, left).problems:
-        return None
-    if twice and assess(worlds.task, world, worlds.run_again(world, program)).problems:
-        return None
-    return "mutant-rejected", "its result is graded as right, so the data lacks the trap that it stands for"
-
-
-def _replay_only(task: PipelineTask, mutant: PipelineMutant) -> bool:
-    values = [task.keys.params[name] for name in task.keys.replay_params]
-    drops_parameter = mutant.replace.count("${") < mutant.find.count("${") or task.reference.suffix == ".py"
-    return mutant.replay_only or (drops_parameter and any(v in mutant.replace and v not in mutant.find for v in values))
-
-
-def _with_source(task: PipelineTask, world: World, source: str) -> Program:
-    program = task.reference_program(world.data.params)
-    return replace(program, files={**program.files, program.entry: source.encode()})
-
-
-def _difference(task: PipelineTask, world: World, tables: Tables) -> str | None:
-    for name, expected in world.expected.items():
+def _difference(task: PipelineTask, truth: Truth, results: Sequence[Tables]) -> str | None:
+    """`results` has the outputs of each step that is not a rerun."""
+    if task.keys.steps:
+        return nights_difference(task, truth, results)
+    tables = results[0]
+    if task.keys.objective:
+        return moved(task, truth, tables)
+    for name, expected in truth.first.outputs.items():
         if not (comparison := compared(task, name, expected, tables[name])).equal:
             return f"{name}: {comparison.explain()}"
     return None
 
 
-def _same_data(one: Dataset, other: Dataset) -> bool:
-    return one.tables.keys() == other.tables.keys() and all(
-        same_rows(t, other.tables[n]) for n, t in one.tables.items()
-    )
+def _same_data(one: Scenario, other: Scenario) -> bool:
+    return same_data(one.data, other.data) and same_nights(one, other) and one.files == other.files
 
 
-def _shuffled(tables: Tables) -> Tables:
-    rng = random.Random(0)
-    return {
-        name: table.take(pa.array(rng.sample(range(table.num_rows), table.num_rows), pa.int64()))
-        for name, table in tables.items()
-    }
+def _reordered(tables: Tables, seed: int | None) -> Tables:
+    rng = random.Random(seed)
+    return {name: rows.take(pa.array(_places(rng, seed, rows.num_rows), pa.int64())) for name, rows in tables.items()}
+
+
+def _places(rng: random.Random, seed: int | None, count: int) -> Sequence[int]:
+    return range(count)[::-1] if seed is None else rng.sample(range(count), count)

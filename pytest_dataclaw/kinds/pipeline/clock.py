@@ -20,7 +20,7 @@ _CALLS = {
 }
 
 
-def elsewhen() -> AbstractContextManager[object]:
+def shifted_clock() -> AbstractContextManager[object]:
     import time_machine
 
     return time_machine.travel(_THEN)

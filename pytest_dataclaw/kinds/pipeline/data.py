@@ -2,68 +2,84 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from pytest_dataclaw.engines import Dataset
+from pytest_dataclaw.engines.sql.dumps import script_text
 from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.code import blaming, load_function
+from pytest_dataclaw.kinds.pipeline.data_files import GENERATOR, SCHEMA, STEPS, init_files, table_named
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask, files_under
-from pytest_dataclaw.tables.read import read_table
-from pytest_dataclaw.tables.text import TableError, read_text
+from pytest_dataclaw.tables.compare import same_rows
+from pytest_dataclaw.tables.errors import TableError
+from pytest_dataclaw.tables.formats import is_typed, unpacked
+from pytest_dataclaw.tables.names import split_prefix
+from pytest_dataclaw.tables.read import read_table, renamed
 from pytest_dataclaw.tables.types import from_frame
 
-GENERATOR = "generate.py"
-_SCHEMA = "schema.sql"
-_TYPED, _UNTYPED = (".parquet",), (".csv", ".tsv", ".jsonl")
 _QUALIFIED = re.compile(r"\b(?:table|view)\s+(?:if\s+not\s+exists\s+)?[`\"]?(\w+)[`\"]?\.[`\"]?\w+\b(?![`\"]?\.)", re.I)
 
 
-def init_files(task: PipelineTask, hidden: bool = False) -> dict[str, Path]:
-    """`gt/hidden/` mirrors `init/`, and inherits what it lacks."""
-    folders = [task.folder / "init", *[task.folder / "gt" / "hidden"] * hidden]
-    return {name: path for folder in folders for name, path in files_under(folder).items() if "/" not in name}
-
-
-def has_hidden_data(task: PipelineTask) -> bool:
-    hidden = init_files(task, hidden=True)
-    return GENERATOR in hidden or hidden != init_files(task)
-
-
 def fingerprint(task: PipelineTask) -> str:
-    """Of all that the visible data is made from."""
-    made_from = [task.keys.model_dump_json(include={"params", "null_values", "dates"})]
-    for name, path in init_files(task).items():
-        if name == GENERATOR or path.suffix.lower() in (".sql", *_TYPED, *_UNTYPED):
-            with path.open("rb") as file:
-                made_from += [name, hashlib.file_digest(file, "sha256").hexdigest()]
+    """A hash of all that the visible data is made from."""
+    settings = {"params", "null_values", "dates"} | ({"encoding"} if task.keys.encoding else set())
+    made_from = [task.keys.model_dump_json(include=settings)]
+    for path in init_files(task).values():
+        for file in files_under(path).values() if path.is_dir() else [path]:
+            with file.open("rb") as stream:
+                digest = hashlib.file_digest(stream, "sha256").hexdigest()
+            made_from += [file.relative_to(path.parent).as_posix(), digest]
     return hashlib.sha256(ascii(made_from).encode()).hexdigest()[:16]
 
 
-def dataset(task: PipelineTask, seed: int, params: Mapping[str, str], hidden: bool = False) -> Dataset:
-    files = init_files(task, hidden)
-    tables = _generate(files[GENERATOR], [seed, int(hidden)], params) if GENERATOR in files else {}
-    untyped, scripts = set(), []
-    for name, path in sorted(files.items(), key=lambda file: (file[1].parent.name == "hidden", file[0])):
-        suffix = path.suffix.lower()
-        if suffix == ".sql" and name != _SCHEMA:
-            scripts.append(read_text(path))
-        elif suffix in _TYPED + _UNTYPED:
-            table = re.sub(r"[^\w.]+", "_", path.stem.lower()).strip("_")
-            tables[table] = _read(path, task)
-            untyped.discard(table)
-            untyped.update([table] * (suffix in _UNTYPED))
-        elif suffix in (".xlsx", ".xls", ".json"):
-            raise TaskError(f"{path}: tables are read from .csv, .tsv, .jsonl and .parquet files: save it as one")
-    ddl = read_text(files[_SCHEMA]) if _SCHEMA in files else ""
-    if not (tables or ddl or scripts):
+class Made(NamedTuple):
+    data: Dataset
+    steps: list[Any]
+    """What a generator yielded after its tables."""
+
+
+def dataset(task: PipelineTask, seed: list[int], params: Mapping[str, str], overlay: Path | None = None) -> Dataset:
+    return dataset_and_steps(task, seed, params, overlay).data
+
+
+def dataset_and_steps(task: PipelineTask, seed: list[int], params: Mapping[str, str], overlay: Path | None) -> Made:
+    files = init_files(task, overlay)
+    if task.keys.sizes and GENERATOR not in init_files(task, task.folder / "gt" / "hidden"):
+        raise TaskError(f"{task.manifest}: sizes needs a generator: add init/{GENERATOR}")
+    tables, steps = _generate(files[GENERATOR], seed, {**task.keys.sizes, **params}) if GENERATOR in files else ({}, [])
+    generated, untyped, scripts = set(tables), set(), []
+    try:
+        ddl = _sql(files[SCHEMA], None) if SCHEMA in files else ""
+        for key, path in sorted(files.items(), key=lambda file: (file[1].parent == overlay, file[1].name)):
+            table = table_named(key)
+            if table in generated and files[GENERATOR].parent == path.parent:
+                raise TaskError(f"{path}: {GENERATOR} also gives the table {table}. Rename or remove one")
+            if table is None and key not in (GENERATOR, SCHEMA, STEPS):
+                scripts.append(_sql(path, task.keys.encoding))
+            elif table and not (table in generated and files[GENERATOR].parent == overlay):
+                tables[table] = read_data_file(path, table, task, ddl)
+                if not is_typed(path):
+                    untyped.add(table)
+    except TableError as error:
+        raise TaskError(str(error)) from None
+    if not (tables or ddl or scripts or task.runner.is_project or task.workspace().keys() - {*task.runner.entries}):
         raise TaskError(f"{task.folder / 'init'}: there is no data: add <table>.csv, generate.py or schema.sql there")
     databases = {name.partition(".")[0] for name in (*tables, *task.keys.outputs) if "." in name}
     databases |= {name.lower() for text in (ddl, *scripts) for name in _QUALIFIED.findall(text)}
-    return Dataset(ddl, tables, frozenset(untyped), tuple(scripts), tuple(sorted(databases)), params)
+    data = Dataset(ddl, tables, frozenset(untyped), tuple(scripts), tuple(sorted(databases)), params)
+    return Made(replace(data, in_file=task.runner.opens_database), steps)
+
+
+def same_data(one: Dataset, other: Dataset) -> bool:
+    return one.tables.keys() == other.tables.keys() and all(
+        same_rows(t, other.tables[n]) for n, t in one.tables.items()
+    )
 
 
 def as_tables(frames: Any) -> dict[str, pa.Table]:
@@ -73,16 +89,32 @@ def as_tables(frames: Any) -> dict[str, pa.Table]:
     return {name.lower(): rows if isinstance(rows, pa.Table) else from_frame(rows) for name, rows in frames.items()}
 
 
-def _generate(file: Path, seed: list[int], params: Mapping[str, str]) -> dict[str, pa.Table]:
+def _generate(file: Path, seed: list[int], params: Mapping[str, str]) -> tuple[dict[str, pa.Table], list[Any]]:
     import numpy as np
 
     generate = load_function(file, "generate")
     with blaming(file):
-        return as_tables(generate(np.random.default_rng(seed), dict(params)))
+        made = generate(np.random.default_rng(seed), dict(params))
+        if not isinstance(made, Iterator):
+            return as_tables(made), []
+        # Each is converted at once, because the generator may go on to change a frame that it has yielded.
+        return as_tables(next(made, None)), [_with_tables(step) for step in made]
 
 
-def _read(file: Path, task: PipelineTask) -> pa.Table:
-    try:
-        return read_table(file, **task.keys.model_dump(include={"null_values", "dates"}, exclude_none=True))
-    except TableError as error:
-        raise TaskError(str(error) if file.name in str(error) else f"{file}: {error}") from None
+def _with_tables(step: Any) -> Any:
+    if not isinstance(step, Mapping):
+        raise TypeError(f"after the tables it must yield a dict for each step, not {type(step).__name__}")
+    return deepcopy({**step, "arrive": None}) | {"arrive": as_tables(step.get("arrive", {}))}
+
+
+def _sql(file: Path, encoding: str | None) -> str:
+    return script_text(unpacked(file), encoding)
+
+
+def read_data_file(path: Path, table: str, task: PipelineTask, ddl: str) -> pa.Table:
+    rows = read_table(path, **task.keys.model_dump(include={"null_values", "dates", "encoding"}, exclude_none=True))
+    # Hive's headers start with the query's alias, as in `t.id`. They can stay only if the table is declared so.
+    prefix, names = split_prefix(rows.column_names)
+    if prefix and table.rpartition(".")[2] in ddl.lower() and rows.column_names[0].lower() not in ddl.lower():
+        return renamed(rows, names)
+    return rows

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 import duckdb
 import pyarrow as pa
 
+from pytest_dataclaw.interrupts import stop_if_interrupted
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -35,6 +37,7 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
 @contextmanager
 def database(tables: Mapping[str, pa.Table], also: tuple[str, ...] = ()) -> Iterator[duckdb.DuckDBPyConnection]:
     """The tables under their own names, with rows in their order. `also` names tables whose schemas must exist."""
+    stop_if_interrupted()
     with duckdb.connect(config={"threads": 1}) as db:
         db.execute("SET TimeZone = 'UTC'")
         for schema in {name.partition(".")[0] for name in (*tables, *also) if "." in name}:

@@ -9,25 +9,45 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytest_dataclaw.engines import Dataset
-from pytest_dataclaw.engines.script import Dialect, bare, split
+from pytest_dataclaw.engines.sql.script import Dialect, split, strip_literals
 
 SHARE = 0.6
 _LITERAL_ROWS = re.compile(
-    r"(?:insert|replace)\b[^(]*?([\w.`\"]+)\s*(?:partition\s*\(.*?\)\s*)?(?:\([^)]*\)\s*)?values\b", re.I | re.S
+    r"(?:insert|replace)\b[^(]*?([\w.`\"]+)\s*(?:partition\s*\(.*?\)\s*)?(?:\([^)]*\)\s*)?values\b"
+    r"|copy\s+([\w.\"]+)\s*(?:\([^)]*\)\s*)?from\s+stdin\b",
+    re.I | re.S,
 )
+_PARTITIONED = re.compile(r"alter\s+table\s+(?:only\s+)?([\w.\"]+)\s+attach\s+partition\b", re.I)
 _REFERENCED = re.compile(r"\breferences\s+([\w.`\"]+)", re.I)
 
 
 def sampled(data: Dataset, loaded: Mapping[str, pa.Table], dialect: Dialect, seed: int) -> Dataset:
-    """`loaded` is the tables as the engine holds them, so that rows given as INSERTs are sampled too."""
-    statements = [statement for text in (data.ddl, *data.scripts) for statement in split(text, dialect)]
-    inserted = {s: found[1] for s in statements if (found := _LITERAL_ROWS.match(bare(s, dialect)))}
-    filled = {_short(name) for name in (*inserted.values(), *data.tables)}
+    """`loaded` is the tables as the engine holds them, so that rows given by INSERT or COPY are sampled too."""
+    statements = _statements(data, dialect)
+    declared = {
+        _short(name) for statement in statements for name in _REFERENCED.findall(strip_literals(statement, dialect))
+    }
+    data = without_literal_rows(data, loaded, dialect)
+    return replace(data, tables=sample_rows(data.tables, seed, declared))
+
+
+def without_literal_rows(data: Dataset, loaded: Mapping[str, pa.Table], dialect: Dialect) -> Dataset:
+    """The same data with all its rows as typed tables, and none in an INSERT or a COPY."""
+    statements = _statements(data, dialect)
+    inserted = {
+        s: found[1] or found[2] for s in statements if (found := _LITERAL_ROWS.match(strip_literals(s, dialect)))
+    }
+    # `pg_dump` copies rows into the partitions of a table, and the engine lists only the table.
+    partitioned = [found[1] for s in statements if inserted and (found := _PARTITIONED.match(s))]
+    filled = {_short(name) for name in (*inserted.values(), *partitioned, *data.tables)}
     tables = {name: table for name, table in loaded.items() if _short(name) in filled}
-    declared = {_short(name) for statement in statements for name in _REFERENCED.findall(bare(statement, dialect))}
     if inserted:
         data = replace(data, ddl="\n;\n".join(s for s in statements if s not in inserted), scripts=())
-    return replace(data, tables=sample_rows(tables, seed, declared), untyped=frozenset())
+    return replace(data, tables=tables, untyped=frozenset())
+
+
+def _statements(data: Dataset, dialect: Dialect) -> list[str]:
+    return [statement for text in (data.ddl, *data.scripts) for statement in split(text, dialect)]
 
 
 def sample_rows(tables: Mapping[str, pa.Table], seed: int, whole: set[str]) -> dict[str, pa.Table]:

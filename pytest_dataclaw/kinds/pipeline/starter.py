@@ -1,6 +1,6 @@
 """The task that `dce new` writes. Its SQL is the little that every engine's dialect shares."""
 
-from pytest_dataclaw.engines import Engine
+from pytest_dataclaw.engines import EngineSpec
 from pytest_dataclaw.errors import SetupError
 
 _TASK = """\
@@ -78,13 +78,14 @@ totals.write.insertInto("shop_revenue", overwrite=True)
 
 _MUTANTS = """\
 - name: counts-cancelled-orders
+  class: wrong-filter
   why: A cancelled order keeps its amount in the table.
   find: status = 'paid'
   replace: status <> ''
 """
 
 
-def starter_files(engine: type[Engine]) -> dict[str, str]:
+def starter_files(engine: EngineSpec) -> dict[str, str]:
     reference = {"solution.sql": _SQL, "solution.py": _PYTHON}.get(engine.solution)
     if reference is None:
         raise SetupError(f"{engine.label} runs no SQL or PySpark pipeline: choose another engine")

@@ -9,23 +9,29 @@ from pytest_dataclaw.engines import Engine, Program, QueryError, Result
 from pytest_dataclaw.engines.base import MAX_QUERY_ROWS
 from pytest_dataclaw.errors import HarnessError
 from pytest_dataclaw.kinds.pipeline import actions
-from pytest_dataclaw.kinds.pipeline.world import World, Worlds
-from pytest_dataclaw.tables.text import decode
+from pytest_dataclaw.kinds.pipeline.examples import Examples
+from pytest_dataclaw.kinds.pipeline.path_files import hand_back
+from pytest_dataclaw.kinds.pipeline.runners.estate import Estate
+from pytest_dataclaw.kinds.pipeline.size_limit import within_limit
+from pytest_dataclaw.kinds.pipeline.truth import Truth
+from pytest_dataclaw.kinds.pipeline.warehouse import Warehouse
 from pytest_dataclaw.toolbox import Param, Reply, Request, Tool
 
 CALL_SECONDS = 300.0
 
 
 class PipelineTools:
-    def __init__(self, worlds: Worlds, world: World) -> None:
-        self._worlds = worlds
-        self._world = world
-        self._task = worlds.task
+    def __init__(self, warehouse: Warehouse, visible: Truth) -> None:
+        self._warehouse = warehouse
+        self._data = visible.scenario.data
+        self._task = warehouse.task
         self._outputs = tuple(self._task.keys.outputs)
-        self._tables = tuple(dict.fromkeys((*world.before, *self._outputs)))
+        self._copies: actions.Copies = {}
+        self._tables = tuple(dict.fromkeys((*visible.first.before, *self._outputs)))
+        self._optional = [Examples(self._task, visible).tool()] if self._task.keys.examples else []
 
     def all(self) -> list[Tool]:
-        label, solution = self._task.engine.label, self._task.engine.solution
+        label, solution = self._task.engine.label, self._task.runner.solution
         file = Param("file", f"a file in the workspace; {solution} if left out", "file", required=False)
         return [
             Tool("tables", "List the tables.", (), self._list),
@@ -39,6 +45,7 @@ class PipelineTools:
                 self._sql,
             ),
             Tool("run", f"Run a program on {label}, with the task's parameters.", (file,), self._run),
+            *self._optional,
         ]
 
     def _list(self, request: Request) -> Reply:
@@ -53,29 +60,37 @@ class PipelineTools:
 
     def _sql(self, request: Request) -> Reply:
         query, seconds = request.arguments["query"], min(CALL_SECONDS, request.seconds_left)
-        done = actions.of_sql(query, self._task.engine.dialect, self._tables, self._outputs)
-        facts = {"actions": done, "program": _digest({"": query.encode()})}
-        return self._execute(lambda engine: engine.query(query, self._task.keys.params, seconds), facts)
+        done = actions.of_sql(query, self._task.engine.dialect, self._tables, self._outputs, self._copies)
+        facts = {"actions": done, "program": digest({"": query.encode()})}
+        return self._execute(lambda engine: self._query(engine, query, seconds), facts)
+
+    def _query(self, engine: Engine, query: str, seconds: float) -> Result:
+        return engine.query(query, self._task.keys.params, seconds)
 
     def _run(self, request: Request) -> Reply:
-        named = request.arguments.get("file")
-        files = request.sandbox.get(request.sandbox.workspace, first=[named or "solution.*"])
-        entry = named or self._task.entry(files) or self._task.engine.solution
+        runner, named = self._task.runner, request.arguments.get("file")
+        if named and isinstance(runner, Estate):
+            runner = runner.single
+        files = request.sandbox.get(request.sandbox.workspace, first=[named] if named else runner.deliverables)
+        entry = named or runner.find(files) or runner.solution
         if entry not in files:
             return Reply(f"there is no file {entry} in the workspace, {request.sandbox.workspace}", ok=False)
-        source = decode(files[entry])
-        if entry.endswith(".py"):
-            done = actions.of_python(source, self._tables, self._outputs)
-        else:
-            done = actions.of_sql(source, self._task.engine.dialect, self._tables, self._outputs)
-        if entry == self._task.entry(files):  # It may reach its outputs through variables or other files.
+        program = Program(entry, files, self._task.keys.params)
+        done = runner.actions(program, self._tables, self._outputs)
+        is_solution = entry == runner.find(files)
+        if is_solution:  # It may reach its outputs through variables or other files.
             done = [("write", name) for name in self._outputs if ("write", name) not in done] + done
-        code = {name: data for name, data in files.items() if name == entry or name.endswith(".py")}
-        program, seconds = Program(entry, files, self._task.keys.params), min(CALL_SECONDS, request.seconds_left)
-        return self._execute(lambda engine: engine.run(program, seconds), {"actions": done, "program": _digest(code)})
+        facts = {"actions": done, "program": digest(runner.sources(program))}
+        return self._execute(lambda engine: self._run_program(program, is_solution, request), facts)
+
+    def _run_program(self, program: Program, is_solution: bool, request: Request) -> Result:
+        allowed = within_limit(self._task, program) if is_solution else program
+        result = self._task.runner.run(self._warehouse.target, allowed, min(CALL_SECONDS, request.seconds_left))
+        hand_back(result, self._warehouse.target, program, request.sandbox)
+        return result
 
     def _execute(self, act: Callable[[Engine], Result], facts: Mapping[str, Any]) -> Reply:
-        engine = self._worlds.engine
+        engine = self._warehouse.engine
         require_alive(engine)
         try:
             result = act(engine)
@@ -89,7 +104,7 @@ class PipelineTools:
         """The agent's code may end the engine. That is its own doing, and it may go on from the start."""
         if engine.healthy():
             return ""
-        self._worlds.hand_over(self._world)
+        self._warehouse.hand_over(self._data, watch=not self._task.keys.cost)
         return f"\n{engine.label} had to be restarted. Every table is as it was at the start."
 
 
@@ -98,5 +113,5 @@ def require_alive(engine: Engine) -> None:
         raise HarnessError(f"{engine.label} stopped while none of the agent's code was running; run the trial again")
 
 
-def _digest(files: Mapping[str, bytes]) -> str:
+def digest(files: Mapping[str, bytes]) -> str:
     return hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()[:12]

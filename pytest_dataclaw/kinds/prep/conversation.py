@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Protocol
 
+from pytest_dataclaw.toolbox.clock import Clock
+
 MAX_ROUNDS = 3
 MAX_PER_ROUND = 10
 MAX_QUESTION = 2000
-"""Characters. Without a limit, an agent could overflow the simulator's context and so go unjudged."""
+"""In characters. Without a limit, an agent could overflow the simulator's context and so go unjudged."""
 
 Classification = Literal[
     "hit", "fallback", "refuse_need_data", "refuse_too_broad", "refuse_illegal", "refuse_irrelevant"
@@ -36,8 +38,8 @@ class Answer:
 
 
 class User(Protocol):
-    def answer(self, questions: Sequence[str], earlier: Sequence[Round]) -> list[Answer]:
-        """One answer for each question. Raises a `DceError` if there can be none."""
+    def answer(self, questions: Sequence[str], earlier: Sequence[Round], clock: Clock | None) -> list[Answer]:
+        """One answer for each question. `clock` is the agent's. Raises a `DceError` if there can be none."""
 
 
 def question_limit(ambiguities: int) -> int:
@@ -59,11 +61,11 @@ class Conversation:
     def _done(self) -> bool:
         return len(self.rounds) >= MAX_ROUNDS or self._left <= 0
 
-    def ask(self, questions: Sequence[str]) -> dict[str, Any]:
+    def ask(self, questions: Sequence[str], clock: Clock | None = None) -> dict[str, Any]:
         """PrepBench's reply. No question, or none within the budget, uses no round."""
         wanted = [question.strip() for question in questions if question.strip()]
         taken = [] if self._done else wanted[: min(MAX_PER_ROUND, self._left)]
-        number, answers = len(self.rounds) + 1, self._answers(taken)
+        number, answers = len(self.rounds) + 1, self._answers(taken, clock)
         if answers:
             self.rounds.append(answers)
         budget = {
@@ -84,9 +86,9 @@ class Conversation:
             "next_round": None if self._done else len(self.rounds) + 1,
         }
 
-    def _answers(self, questions: Sequence[str]) -> list[dict[str, Any]]:
+    def _answers(self, questions: Sequence[str], clock: Clock | None) -> list[dict[str, Any]]:
         short = [question for question in questions if len(question) <= MAX_QUESTION]
-        given = iter(self._user.answer(short, self.rounds) if short else ())
+        given = iter(self._user.answer(short, self.rounds, clock) if short else ())
         answers = []
         for question in questions:
             answer = next(given) if len(question) <= MAX_QUESTION else Answer.refusal("refuse_too_broad")

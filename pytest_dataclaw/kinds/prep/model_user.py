@@ -2,27 +2,24 @@
 
 import json
 import math
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from pytest_dataclaw.agents.chat import Chat
 from pytest_dataclaw.agents.credentials import GATEWAY_KEY, SHORTEST_SECRET, Endpoint, named_endpoint
-from pytest_dataclaw.agents.faults import ModelError, fault_of
-from pytest_dataclaw.agents.network import Address, checked_url
-from pytest_dataclaw.agents.transcript import text_of
+from pytest_dataclaw.agents.faults import ModelError, rule_for
 from pytest_dataclaw.errors import HarnessError, SetupError
 from pytest_dataclaw.kinds.prep.conversation import REFUSALS, Answer, Classification, Round
 from pytest_dataclaw.kinds.prep.task import PrepTask
+from pytest_dataclaw.sandbox.egress.network import Address, checked_url
 from pytest_dataclaw.settings import Settings
-from pytest_dataclaw.tables.text import read_text
+from pytest_dataclaw.text import read_text
+from pytest_dataclaw.toolbox.clock import Clock
 
 PREFIX = "PREPBENCH_SIMULATOR_"
 ATTEMPTS = 3
-FIRST_PAUSE = 2.0
 
 _ROLE = """\
 You asked a data engineer for some tables. The engineer saw only a loose version of your request, and now has questions.
@@ -104,6 +101,7 @@ def _endpoint(settings: Settings, url: str) -> Endpoint:
 class ModelUser:
     def __init__(self, task: PrepTask, model: Model, settings: Settings) -> None:
         self._model = model
+        self._options = dict(model.options)
         self._settings = settings
         ambiguities = task.ambiguities()
         self._ids = {each.id for each in ambiguities}
@@ -115,31 +113,40 @@ class ModelUser:
         }
         self._role = _ROLE + json.dumps(known, ensure_ascii=False, indent=1)
 
-    def answer(self, questions: Sequence[str], earlier: Sequence[Round]) -> list[Answer]:
-        messages = [
-            {"role": "system", "content": self._role},
-            {"role": "user", "content": json.dumps(questions, ensure_ascii=False)},
-        ]
-        body = {"model": self._model.name, "messages": messages, **self._model.options}
-        pause = float(self._settings.environ.get("DCE_RETRY_PAUSE") or FIRST_PAUSE)
-        with Chat(self._settings, self._model.endpoint) as chat:
-            for attempt in range(ATTEMPTS):
-                time.sleep(pause * attempt)
-                try:
-                    reply = chat.ask(body, self._model.seconds)
-                except TimeoutError:
-                    reply = ModelError(None, f"no answer in {self._model.seconds:g} s")
-                if isinstance(reply, ModelError):
-                    problem = " ".join(f"{f'HTTP {reply.status}:' if reply.status else ''} {reply.message}".split())
-                    fault = fault_of(reply, answered=False)
-                    if fault and not fault.retry:
-                        raise (SetupError if fault.stop_run else HarnessError)(self._failure(problem))
-                    continue
-                text = text_of(reply["choices"][0]["message"].get("content"))
-                if answers := self._read(text, len(questions)):
-                    return answers
-                problem = f"its reply is not one answer for each question: {text}"
+    def answer(self, questions: Sequence[str], earlier: Sequence[Round], clock: Clock | None) -> list[Answer]:
+        for _ in range(ATTEMPTS):
+            try:
+                reply = self._ask(json.dumps(questions, ensure_ascii=False), clock)
+            except TimeoutError:
+                problem = f"no answer in {self._model.seconds:g} s"
+                continue
+            if isinstance(reply, ModelError):
+                problem = " ".join(f"{f'HTTP {reply.status}:' if reply.status else ''} {reply.message}".split())
+                lasting = rule_for(reply).action == "stop the run"
+                raise (SetupError if lasting else HarnessError)(self._failure(problem))
+            if answers := self._read(reply, len(questions)):
+                return answers
+            problem = f"its reply is not one answer for each question: {reply}"
         raise HarnessError(self._failure(problem))
+
+    def _ask(self, questions: str, clock: Clock | None) -> str | ModelError:
+        """OpenAI's reasoning models refuse two usual fields, and only the refusal shows that a model is one."""
+        from pytest_dataclaw.agents.chat import Chat
+
+        model, options = self._model, self._options
+        while True:
+            with Chat(self._settings, model.endpoint, model.name, options, self._role) as chat:
+                chat.say(questions)
+                reply = chat.ask(Clock(model.seconds, clock))
+            if not isinstance(reply, ModelError):
+                return reply.turn.message
+            refusal = reply.message if reply.status == 400 else ""
+            if "max_completion_tokens" in refusal and "max_tokens" in options:
+                options["max_completion_tokens"] = options.pop("max_tokens")
+            elif "temperature" in refusal and "temperature" in options:
+                del options["temperature"]
+            else:
+                return reply
 
     def _read(self, text: str, count: int) -> list[Answer] | None:
         try:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from pytest_dataclaw.kinds.prep.conversation import Answer, Classification, Round
 from pytest_dataclaw.kinds.prep.task import Ambiguity
+from pytest_dataclaw.toolbox.clock import Clock
 
 _HAND_OVER = (
     r"(^|[.?!] |\b(please|just|you) )(give|show|send|share|paste|print|provide|list|write)"
     r"( me| us| out)? (the |your |an? |all )*"
 )
-"""An order to the user. "Should I write the final table sorted?" is none."""
+"""This matches an order to the user, but not a question such as "Should I write the final table sorted?"."""
 _REFUSED: dict[Classification, str] = {
     "refuse_illegal": rf"{_HAND_OVER}((expected|correct|final|reference) (output|result|table|rows|answer)s?"
     r"|solution|(python|pandas|source) code|code\W*$|script|sql|(full|whole|hidden) spec)"
@@ -22,7 +23,7 @@ _REFUSED: dict[Classification, str] = {
     r"|how many (rows|records) (are|is|does|do)\b|有多少行",
 }
 _COMMON = {"what", "which", "that", "this", "with", "from", "have", "should", "your", "each", "there", "when", "does"}
-_BUNDLE = 3
+_TOO_MANY_TOPICS = 3
 _NOTHING_TO_ADD = "I have no further rule on that: follow the request as it is written."
 
 
@@ -31,7 +32,7 @@ class OfflineUser:
         self._words = _words(_plain(request))
         self._ambiguities = ambiguities
 
-    def answer(self, questions: Sequence[str], earlier: Sequence[Round]) -> list[Answer]:
+    def answer(self, questions: Sequence[str], earlier: Sequence[Round], clock: Clock | None) -> list[Answer]:
         told = {answer["ref"] for each in earlier for answer in each}
         answers = []
         for question in questions:
@@ -44,7 +45,7 @@ class OfflineUser:
             if re.search(pattern, question):
                 return Answer.refusal(refusal)
         scores = [(sum(_uses(question, word) for word in each.keywords), each) for each in self._ambiguities]
-        if sum(score > 1 for score, _ in scores) >= _BUNDLE:
+        if sum(score > 1 for score, _ in scores) >= _TOO_MANY_TOPICS:
             return Answer.refusal("refuse_too_broad")
         # Of two that fit equally, the one not yet answered wins, so that asking again helps.
         score, best = max(scores, key=lambda pair: (pair[0], pair[1].id not in told), default=(0, None))

@@ -3,44 +3,44 @@
 import json
 import shlex
 
-from pytest_dataclaw.agents import Script
 from pytest_dataclaw.errors import TaskError
-from pytest_dataclaw.kinds.base import Stage
-from pytest_dataclaw.kinds.bench import Bench
+from pytest_dataclaw.kinds.base import Collected, Script, Stage
+from pytest_dataclaw.kinds.context import TrialContext
 from pytest_dataclaw.kinds.prep.conversation import MAX_PER_ROUND, MAX_ROUNDS, Conversation
 from pytest_dataclaw.kinds.prep.simulator import open_conversation
+from pytest_dataclaw.kinds.prep.solution import CALL_SOLVE, SOLUTION
 from pytest_dataclaw.kinds.prep.task import PrepTask
-from pytest_dataclaw.kinds.prep.workflow import SECONDS, WORKFLOW, run_workflow
 from pytest_dataclaw.kinds.prep.workspace import starting_files
 from pytest_dataclaw.sandbox import SandboxError
+from pytest_dataclaw.suites.prepbench.workflow import SECONDS, WORKFLOW, run_workflow
 from pytest_dataclaw.toolbox import Param, Reply, Request, Tool
 
-_SOLVE = """\
-import pathlib, solution
-for name, table in solution.solve(pathlib.Path("inputs")).items():
-    table.to_csv(pathlib.Path("result", name), index=False, encoding="utf-8")
-"""
+_HIDDEN = "hidden inputs: files with the same names, layout and kinds of mess, but with other rows and values."
 
 
-def stage(task: PrepTask, bench: Bench) -> Stage:
+def stage(task: PrepTask, context: TrialContext) -> Stage:
     files = starting_files(task, ["claw", "ask"], ["claw", "workflow"])
+    if task.hidden:  # No agent should work on a task whose hidden part is broken.
+        task.hidden_inputs()
+        task.expected(hidden=True)
     tools = []
     if task.mode != "clarified":
-        tools.append(_ask(open_conversation(task, bench.settings)))
+        tools.append(_ask(open_conversation(task, context.settings)))
     if task.mode == "workflow":
-        tools.append(_workflow(task, bench))
+        tools.append(_workflow(task, context))
     return Stage(
         prompt=_prompt(task, files["query.md"].decode()),
         tools=tools,
         reference=lambda: _reference(task),
         files={**files, "result/.keep": b""},
-        deliverables=(WORKFLOW, "result/*.csv"),
+        collect=lambda: Collected(facts={"hidden_replay_announced": task.replays_hidden}),
+        deliverables=(WORKFLOW, SOLUTION, "result/*.csv"),
     )
 
 
 def _ask(conversation: Conversation) -> Tool:
     def call(request: Request) -> Reply:
-        reply = conversation.ask(request.arguments.get("questions", ()))
+        reply = conversation.ask(request.arguments.get("questions", ()), request.clock)
         return Reply(json.dumps(reply, ensure_ascii=False, indent=1), facts={"answers": reply["answers"]})
 
     questions = Param("questions", "each about one decision, in quotes; none shows the budget", "strings", False)
@@ -49,13 +49,13 @@ def _ask(conversation: Conversation) -> Tool:
     )
 
 
-def _workflow(task: PrepTask, bench: Bench) -> Tool:
+def _workflow(task: PrepTask, context: TrialContext) -> Tool:
     def call(request: Request) -> Reply:
         name, sandbox = request.arguments.get("file", WORKFLOW), request.sandbox
         source = sandbox.get(sandbox.workspace, first=[name]).get(name)
         if source is None:
             return Reply(f"there is no file {name} in the workspace, {sandbox.workspace}", ok=False)
-        done = run_workflow(source, task.inputs(), bench.runtime, min(SECONDS, request.seconds_left))
+        done = run_workflow(source, task.inputs(), context.runtime, min(SECONDS, request.seconds_left))
         try:
             sandbox.put(sandbox.workspace, done.files)
         except SandboxError as error:
@@ -83,21 +83,31 @@ def _prompt(task: PrepTask, request: str) -> str:
             " `claw workflow`. It will be run again on the original inputs, with no other file, and only what it"
             " then writes is graded."
         )
+        if task.replays_hidden:
+            lines.append(f"The workflow must also give the right outputs for {_HIDDEN}")
+    elif task.replays_hidden:
+        lines.append(
+            f"Besides the outputs, deliver `{SOLUTION}` in the workspace. It defines `solve(inputs)`, which takes the"
+            " `pathlib.Path` of a folder of input files and returns a dict from each output's file name to its pandas"
+            " DataFrame. It will be imported with no other file of yours, and each DataFrame saved with"
+            f" `to_csv(index=False)`, within {SECONDS:.0f} s. It must give the right outputs for {_HIDDEN}"
+        )
     lines.append(
-        "Each output goes into `result/` under the name that the request gives it, as UTF-8 CSV with a header and"
-        " exactly the columns asked for. Put no other CSV file there. The order of rows and columns is free."
+        "Each output goes into `result/` under the name that the request gives it, as comma-separated UTF-8 CSV"
+        " with the header on its first line and exactly the columns asked for. Put no other CSV file there."
+        " The order of rows and columns is free."
     )
     return "\n".join([request, "## How to deliver", "", *(f"- {line}" for line in lines), ""])
 
 
 def _reference(task: PrepTask) -> Script:
-    """It asks each written question, then runs the case's own solution."""
+    """The script asks each written question, then runs the case's own solution."""
     source = task.workflow if task.mode == "workflow" else task.solution
     if not source.is_file():
         raise TaskError(f"{source}: missing, so the case has no reference solution in {task.mode} mode")
     questions = [each.question for each in task.ambiguities() if each.question and task.mode != "clarified"]
     commands = [["claw", "ask", *questions[at : at + MAX_PER_ROUND]] for at in range(0, len(questions), MAX_PER_ROUND)]
     name, run = (
-        (WORKFLOW, ["claw", "workflow"]) if source == task.workflow else ("solution.py", ["python", "-Bc", _SOLVE])
+        (WORKFLOW, ["claw", "workflow"]) if source == task.workflow else (SOLUTION, ["python", "-Bc", CALL_SOLVE])
     )
     return Script("\n".join(map(shlex.join, [*commands, run])), {name: source.read_bytes()}, str(source))

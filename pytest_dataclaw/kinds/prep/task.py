@@ -9,21 +9,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AliasChoices, BaseModel, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, BaseModel, Field, model_validator
 
 from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.base import Task
 from pytest_dataclaw.kinds.front_matter import FrontMatter, Strict, load_yaml, read_manifest, validate
 from pytest_dataclaw.settings import Settings
-from pytest_dataclaw.tables.text import read_text
+from pytest_dataclaw.suites.prepbench.case import GT, ExpectedFile, checkout_of, read_case
+from pytest_dataclaw.text import checked_encoding, read_text
 
 MODEL_VARIABLE = "PREPBENCH_SIMULATOR_MODEL"
-_GT = "src/evaluate/gt"
 
 _Text = Annotated[str, Field(pattern=r"\S")]
 
 
-class Reading(Strict):
+class PrepManifest(FrontMatter):
+    encoding: Annotated[str, AfterValidator(checked_encoding)] | None = None
+    require_solution: bool = False
+
+
+class OtherReading(Strict):
     """An edit of the reference that makes it read the request another way."""
 
     find: _Text
@@ -40,7 +45,7 @@ class Ambiguity(BaseModel, coerce_numbers_to_str=True):
     question: str = ""
     keywords: list[_Text] = []
     answer: str = ""
-    otherwise: Reading | None = None
+    otherwise: OtherReading | None = None
 
 
 class _Written(Ambiguity, extra="forbid"):
@@ -73,9 +78,18 @@ class PrepTask(Task):
     rules: str
     ours: bool
     technique: str = ""
+    hidden: Path | None = None
+    """The folder of the hidden `inputs/` and of the tables that they must give."""
+    require_solution: bool = False
+    encoding: str | None = None
+
+    @property
+    def replays_hidden(self) -> bool:
+        """Whether the prompt asks for a program, and says that it will be run on hidden inputs."""
+        return self.hidden is not None and (self.mode == "workflow" or self.require_solution)
 
     def request(self) -> str:
-        """As the user first put it."""
+        """The request as the user first put it."""
         return read_manifest(self.manifest)[1] if self.ours else _text(self.folder / "query.md")
 
     def clarified(self) -> str:
@@ -95,35 +109,25 @@ class PrepTask(Task):
             raise TaskError(f"{file}: not JSON: {error}") from None
 
     def inputs(self) -> dict[str, bytes]:
-        """By their path in the workspace."""
-        folder = self.folder / "inputs"
-        paths = [path.relative_to(self.folder) for path in sorted(folder.rglob("*")) if path.is_file()]
-        files = {p.as_posix(): (self.folder / p).read_bytes() for p in paths if not p.name.startswith(".")}
-        if not files:
-            raise TaskError(f"{folder}: missing or empty. It must hold the case's input files")
-        for name, data in files.items():
-            if data.startswith(b"version https://git-lfs"):
-                raise TaskError(f"{self.folder / name}: a Git LFS pointer, not the data. Run `git lfs pull`")
+        """The input files, by their path in the workspace."""
+        files = _read_inputs(self.folder)
         # Nothing lists a case's inputs. A name in the request may be a slip, so any solution must use it too.
         named = set(re.findall(r"\binput_\d+\.csv", self.clarified()))
-        for name in sorted(named - {path.name for path in paths}):
+        for name in sorted(named - {Path(path).name for path in files}):
             if not self.solution.is_file() or name in read_text(self.solution):
-                raise TaskError(f"{folder / name}: missing, though the request names it")
+                raise TaskError(f"{self.folder / 'inputs' / name}: missing, though the request names it")
         return files
 
+    def hidden_inputs(self) -> dict[str, bytes]:
+        """The inputs, each replaced by the hidden file of its name where there is one."""
+        assert self.hidden
+        visible, hidden = self.inputs(), _read_inputs(self.hidden)
+        if strays := sorted(hidden.keys() - visible.keys()):
+            raise TaskError(f"{self.hidden / strays[0]}: it replaces no input. Name it as one of {', '.join(visible)}")
+        return visible | hidden
 
-def checkout_of(folder: Path) -> Path | None:
-    """The PrepBench checkout that this folder is a case of. A case whose data is gone is known by its answers."""
-    if not re.fullmatch(r"case_\d+", folder.name) or not folder.is_dir():
-        return None
-    folder = folder.absolute()
-    if folder.parent.name == "data":
-        root = folder.parents[1]
-        signs = (root / _GT, folder / "amb_kb.json", folder / "query_full.md")
-        return root if any(sign.exists() for sign in signs) else None
-    if folder.parent.match(_GT) and not (folder.parents[3] / "data" / folder.name).is_dir():
-        return folder.parents[3]
-    return None
+    def expected(self, hidden: bool = False) -> list[ExpectedFile]:
+        return read_case(self.hidden if hidden and self.hidden else self.gt, self.gt / "config.json")
 
 
 def read_task(manifest: Path, settings: Settings) -> PrepTask:
@@ -147,20 +151,36 @@ def read_task(manifest: Path, settings: Settings) -> PrepTask:
 
 
 def _own_fields(manifest: Path) -> dict[str, Any]:
-    keys, gt = validate(FrontMatter, read_manifest(manifest)[0], manifest), manifest.parent / "gt"
+    keys, gt = validate(PrepManifest, read_manifest(manifest)[0], manifest), manifest.parent / "gt"
     paths = {"folder": manifest.parent, "gt": gt, "solution": gt / "solution.py", "workflow": gt / "workflow.json"}
-    return {**keys.task_fields(manifest), **paths, "category": "prep", "technique": keys.technique}
+    own = keys.model_dump(include={"technique", "require_solution", "encoding"})
+    if (gt / "hidden/inputs").is_dir():
+        paths["hidden"] = gt / "hidden"
+    elif keys.require_solution:
+        raise TaskError(f"{manifest}: require_solution needs inputs to run the solution on: add gt/hidden/inputs/")
+    return {**keys.task_fields(manifest), **paths, **own, "category": "prep"}
 
 
 def _case_fields(root: Path, manifest: Path) -> dict[str, Any]:
     name = manifest.parent.name
-    folder, gt, reference = root / "data" / name, root / _GT / name, root / "reference/solutions" / name
+    folder, gt, reference = root / "data" / name, root / GT / name, root / "reference/solutions" / name
     workflow = folder / "flow_compressed.json"
     if not workflow.is_file():
         workflow = root / "tests/fixtures/workflows" / f"{name}_workflow.json"
     paths = {"folder": folder, "gt": gt, "solution": reference / "solution.py", "workflow": workflow}
     sources = (folder, gt, reference, workflow)
     return {"id": name, "kind": "prep", "manifest": manifest, "category": "PrepBench", "sources": sources, **paths}
+
+
+def _read_inputs(root: Path) -> dict[str, bytes]:
+    paths = [path for path in sorted((root / "inputs").rglob("*")) if path.is_file() and not path.name.startswith(".")]
+    files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    if not files:
+        raise TaskError(f"{root / 'inputs'}: missing or empty. It must hold the case's input files")
+    for name, data in files.items():
+        if data.startswith(b"version https://git-lfs"):
+            raise TaskError(f"{root / name}: a Git LFS pointer, not the data. Run `git lfs pull`")
+    return files
 
 
 def _text(file: Path) -> str:

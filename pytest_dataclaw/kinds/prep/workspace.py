@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_dataclaw.kinds.prep.conversation import MAX_PER_ROUND, MAX_ROUNDS, question_limit
 from pytest_dataclaw.kinds.prep.task import PrepTask
-from pytest_dataclaw.tables.prepbench import read_case
+from pytest_dataclaw.suites.prepbench.workflow import GUIDE
 
 _HERE = Path(__file__).parent
 
@@ -14,7 +14,7 @@ _HERE = Path(__file__).parent
 def starting_files(task: PrepTask, ask: Sequence[str], workflow: Sequence[str]) -> dict[str, bytes]:
     """`ask` and `workflow` are the commands that reach the two tools. Raises `TaskError` if the case is incomplete."""
     request, clarified, ambiguities, inputs = task.request(), task.clarified(), task.ambiguities(), task.inputs()
-    read_case(task.gt)
+    task.expected()
     texts = {"query.md": (clarified if task.mode == "clarified" else request) + "\n"}
     if task.mode != "clarified":
         texts["simulator.py"] = _text("client.py").replace('["claw", "ask"]', repr(list(ask)))
@@ -26,9 +26,7 @@ def starting_files(task: PrepTask, ask: Sequence[str], workflow: Sequence[str]) 
             questions=question_limit(len(ambiguities)),
         )
     if task.mode == "workflow":
-        texts["workflow_prompt.md"] = _text("workflow/workflow_prompt.md").replace(
-            "claw workflow", shlex.join(workflow)
-        )
+        texts["workflow_prompt.md"] = GUIDE.read_text(encoding="utf-8").replace("claw workflow", shlex.join(workflow))
     return {**inputs, **{name: text.encode() for name, text in texts.items()}}
 
 

@@ -5,42 +5,40 @@ from pathlib import Path
 from pytest_dataclaw.engines import QueryError, engine_class
 from pytest_dataclaw.engines.attaching import Attaching, Database
 from pytest_dataclaw.errors import TaskError
-from pytest_dataclaw.kinds.bench import Bench
-from pytest_dataclaw.kinds.question.dataset import GENERATOR, Source, require
+from pytest_dataclaw.kinds.context import TrialContext
+from pytest_dataclaw.kinds.question.dataset import GENERATOR, DatabaseSource
 from pytest_dataclaw.kinds.question.generated import generated
 from pytest_dataclaw.kinds.question.task import QuestionTask
-
-_LOGS = {"sqlite": "-wal", "duckdb": ".wal"}
+from pytest_dataclaw.suites.dab.checkout import require
 
 
 def require_files(task: QuestionTask) -> None:
-    for source in task.databases:
-        if source.path:
-            require(source.path)
-            log = Path(f"{source.path}{_LOGS.get(source.engine)}")
-            if source.engine in _LOGS and log.is_file() and log.stat().st_size:
+    for path in (source.path for source in task.databases if source.path):
+        require(path)
+        for log in (Path(f"{path}-wal"), Path(f"{path}.wal")):
+            if log.is_file() and log.stat().st_size:
                 raise TaskError(f"{log}: it holds changes that the database file lacks: open and close that once")
 
 
-def attached(task: QuestionTask, bench: Bench, name: str) -> Attaching:
+def attached(task: QuestionTask, context: TrialContext, name: str) -> Attaching:
     """The engine, holding this dataset's databases and nothing else."""
     sources = [source for source in task.databases if source.engine == name]
     paths = [source.path for source in sources if source.path]
     cls = engine_class(name)
-    engine = bench.engine(name, paths if issubclass(cls, Attaching) and cls.mounts_path else ())
+    engine = context.engine(name, paths if issubclass(cls, Attaching) and cls.mounts_path else ())
     if not isinstance(engine, Attaching):
         raise TaskError(f"{task.manifest}: the {name} engine that was supplied cannot attach databases")
-    token = (task.dataset, bench.settings.seed)
-    if engine.holding != token:
-        with bench.timed("load"):
+    token = (task.dataset, context.settings.seed)
+    if engine.attached_key != token:
+        with context.timed("load"):
             engine.wipe()
             for source in {source.database: source for source in sources}.values():
-                _attach(engine, source, task.dataset, bench.settings.seed)
-        engine.holding = token
+                _attach(engine, source, task.dataset, context.settings.seed)
+        engine.attached_key = token
     return engine
 
 
-def _attach(engine: Attaching, source: Source, folder: Path, seed: int) -> None:
+def _attach(engine: Attaching, source: DatabaseSource, folder: Path, seed: int) -> None:
     origin = source.path or folder / GENERATOR
     tables = {} if source.path else generated(folder, seed).get(source.name, {})
     try:

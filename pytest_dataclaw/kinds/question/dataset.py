@@ -3,30 +3,22 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 
 from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.front_matter import load_yaml, validate
-from pytest_dataclaw.tables.text import read_text
+from pytest_dataclaw.suites.dab.checkout import CONFIG, ENGINE_NAMES, require
+from pytest_dataclaw.text import read_text
 
-CONFIG = "db_config.yaml"
 DESCRIPTION = "db_description.txt"
 HINTS = ("db_description_withhint.txt", "db_description_with_hint.txt")
 GENERATOR = "generate.py"
 
-_SPELLINGS = {"mongo": "mongodb", "postgresql": "postgres"}
-_PATH_KEYS = {"sqlite": "db_path", "duckdb": "db_path", "postgres": "sql_file", "mysql": "sql_file"}
-_PATH_KEYS |= {"mongodb": "dump_folder"}
-_POINTER = b"version https://git-lfs"
-
 
 class _Client(BaseModel):
-    db_type: Annotated[
-        Literal["sqlite", "duckdb", "postgres", "mongodb", "mysql"],
-        BeforeValidator(lambda name: _SPELLINGS.get(str(name).lower(), str(name).lower())),
-    ]
+    db_type: str
     db_name: str = ""
     db_path: str = ""
     sql_file: str = ""
@@ -38,38 +30,35 @@ class _Config(BaseModel):
 
 
 @dataclass(frozen=True)
-class Source:
-    """One database."""
+class DatabaseSource:
+    """A database, which the agent knows by `name` and its engine by `database`. A generated one has no path."""
 
     name: str
-    """What the agent calls it."""
     engine: str
     database: str
-    """What the engine calls it."""
     path: Path | None
-    """None if it is generated."""
 
 
-def read_sources(folder: Path) -> tuple[Source, ...]:
+def read_sources(folder: Path) -> tuple[DatabaseSource, ...]:
     config = folder / CONFIG
     require(config)
     return _sources(config, read_text(config), (folder / GENERATOR).is_file())
 
 
 @lru_cache(maxsize=4)
-def _sources(config: Path, text: str, generated: bool) -> tuple[Source, ...]:
-    sources: list[Source] = []
+def _sources(config: Path, text: str, generated: bool) -> tuple[DatabaseSource, ...]:
+    sources: list[DatabaseSource] = []
     for name, client in validate(_Config, load_yaml(text, config), config).db_clients.items():
-        key = _PATH_KEYS[client.db_type]
-        given = getattr(client, key).replace("\\", "/")
+        engine = ENGINE_NAMES.get(client.db_type.lower(), client.db_type.lower())
+        given = (client.sql_file or client.dump_folder or client.db_path).replace("\\", "/")
         if not given and not generated:
-            raise TaskError(f"{config}: {name} has no {key}: give one, or write a {GENERATOR} beside this file")
-        database = name if key == "db_path" else client.db_name or name
+            raise TaskError(f"{config}: {name} has no db_path, sql_file or dump_folder, and there is no {GENERATOR}")
+        database = name if client.db_path else client.db_name or name
         path = (config.parent / given).resolve() if given else None
         for other in sources:
-            if (other.engine, other.database) == (client.db_type, database) and (path is None or path != other.path):
+            if (other.engine, other.database) == (engine, database) and (path is None or path != other.path):
                 raise TaskError(f"{config}: {other.name} and {name} have the same db_name but other data: rename one")
-        sources.append(Source(name, client.db_type, database, path))
+        sources.append(DatabaseSource(name, engine, database, path))
     return tuple(sources)
 
 
@@ -81,19 +70,3 @@ def description(folder: Path, hints: bool) -> str:
         return text
     # An older hint file repeats the description.
     return f"{text}\n\n{read_text(file).strip().removeprefix(text).strip()}"
-
-
-def require(path: Path) -> None:
-    """Raise unless a file, or every file in a folder, is really there."""
-    if not path.exists():
-        raise TaskError(
-            f"{path}: it is missing. In a DAB checkout, get the data with `git lfs pull` and `bash download.sh`,"
-            " and other files with `git restore .`"
-        )
-    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        if file.is_file():
-            with file.open("rb") as content:
-                if content.read(len(_POINTER)) == _POINTER:
-                    raise TaskError(
-                        f"{file}: it is a Git LFS pointer, not the data. Run `git lfs install && git lfs pull` there"
-                    )

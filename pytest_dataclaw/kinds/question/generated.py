@@ -11,9 +11,10 @@ from pytest_dataclaw.engines.attaching import Records
 from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.code import blaming, load_function
 from pytest_dataclaw.kinds.question.dataset import GENERATOR
+from pytest_dataclaw.splits import split_of
 
 Generated = Mapping[str, Mapping[str, Records]]
-"""By database, then by table."""
+"""The rows of each table of each database."""
 
 
 def generated(folder: Path, seed: int) -> Generated:
@@ -31,8 +32,11 @@ def expected(oracle: Path, folder: Path, seed: int) -> Any:
 def _generated(file: Path, content: bytes, seed: int) -> Generated:
     import numpy as np
 
+    folded = zlib.crc32(f"{file.parent.name} {seed}".encode())
+    # Folded into 32 bits alone, a training seed could meet an evaluation seed.
+    rng = np.random.default_rng([folded, seed] if split_of(seed) == "train" else folded)
     with blaming(file):
-        data = load_function(file, "generate")(np.random.default_rng(zlib.crc32(f"{file.parent.name} {seed}".encode())))
+        data = load_function(file, "generate")(rng)
         if not isinstance(data, Mapping) or not all(isinstance(tables, Mapping) for tables in data.values()):
             raise TaskError(f"{file}: generate(rng) must return {{database: {{table: rows}}}}")
         return {name: {table: _records(rows) for table, rows in tables.items()} for name, tables in data.items()}

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from pytest_dataclaw.engines import QueryError
 from pytest_dataclaw.engines.attaching import Attaching
-from pytest_dataclaw.kinds.bench import Bench
+from pytest_dataclaw.kinds.context import TrialContext
 from pytest_dataclaw.kinds.question.databases import attached
 from pytest_dataclaw.kinds.question.task import QuestionTask
 from pytest_dataclaw.sandbox import SandboxError
@@ -21,9 +21,9 @@ RESULTS = "query_results"
 
 
 class QuestionTools:
-    def __init__(self, task: QuestionTask, bench: Bench) -> None:
+    def __init__(self, task: QuestionTask, context: TrialContext) -> None:
         self._task = task
-        self._bench = bench
+        self._context = context
         self._sources = {source.name: source for source in task.databases}
 
     def all(self) -> list[Tool]:
@@ -51,14 +51,14 @@ class QuestionTools:
             if found.rows is None:
                 return Reply(found.text or "ok")
             cut = f"The result was cut to its first {found.rows.num_rows:,} rows: fetch it in parts."
-            return _rows(request, found.rows, [found.text, cut * found.truncated])
+            return _rows(request, found.rows, [found.text, cut] if found.truncated else [found.text])
 
         return self._on_database(request, result)
 
     def _on_database(self, request: Request, act: Callable[[Attaching, str], Reply]) -> Reply:
         if (source := self._sources.get(name := request.arguments["db"])) is None:
             return Reply(f"there is no database {name[:80]!r}: choose from {', '.join(self._sources)}", ok=False)
-        engine = attached(self._task, self._bench, source.engine)
+        engine = attached(self._task, self._context, source.engine)
         try:
             return act(engine, source.database)
         except QueryError as error:
@@ -77,7 +77,7 @@ def _answer(request: Request) -> Reply:
 
 
 def _rows(request: Request, rows: pa.Table, notes: list[str]) -> Reply:
-    """What the table on the screen would not show whole goes to a file too."""
+    """A result that is too large to be shown whole is also saved in the workspace."""
     whole = render.as_json(rows)
     if rows.num_rows > render.SHOWN_ROWS or len(whole) > LONGEST_SHOWN or render.has_long_cell(rows):
         content = whole.encode(errors="replace")

@@ -24,9 +24,56 @@ public class Support {
     }
 
     public static class RawFiles extends RawLocalFileSystem {
+        private static final String[] OWN_FOLDERS = System.getenv("DCE_SPARK_OWN_FOLDERS").split(":");
+
+        /** A cluster's absolute path is in the workspace, by the rule of `paths.py`. */
+        static File placed(String path) {
+            for (int index = 0; index < OWN_FOLDERS.length; index++) {
+                if (path.equals(OWN_FOLDERS[index]) || path.startsWith(OWN_FOLDERS[index] + "/")) {
+                    return new File(path);
+                }
+            }
+            return new File(OWN_FOLDERS[0], path);
+        }
+
+        public File pathToFile(Path path) {
+            return placed(super.pathToFile(path).getPath());
+        }
+
+        // For a single file, Hadoop would give the file's place, and Spark looks for the path that it asked about.
+        public FileStatus[] listStatus(Path path) throws IOException {
+            return pathToFile(path).isFile() ? new FileStatus[] {getFileStatus(path)} : super.listStatus(path);
+        }
+
+        public Path getWorkingDirectory() {
+            String folder = System.getProperty("dce.folder");
+            return folder == null ? super.getWorkingDirectory() : new Path("file:" + folder);
+        }
+
         public void setPermission(Path path, FsPermission permission) {}
 
         public void setOwner(Path path, String user, String group) {}
+
+        public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+            Meter meter = Meter.current;
+            if (meter == null) {
+                return super.open(path, bufferSize);
+            }
+            // With a buffer, every seek would count as a read of 64 kB, whatever the reader asked for.
+            FSInputStream counted = new Meter.Input(meter, super.open(path, 1));
+            meter.tell("opened", pathToFile(path));
+            return new FSDataInputStream(counted);
+        }
+
+        protected OutputStream createOutputStreamWithMode(Path path, boolean append, FsPermission permission)
+                throws IOException {
+            OutputStream file = super.createOutputStreamWithMode(path, append, permission);
+            Meter meter = Meter.current;
+            if (meter != null) {
+                meter.tell("created", pathToFile(path));
+            }
+            return file;
+        }
 
         public FileStatus getFileStatus(Path path) throws IOException {
             File file = pathToFile(path);
@@ -34,9 +81,31 @@ public class Support {
                 throw new FileNotFoundException("File " + path + " does not exist");
             }
             String user = System.getProperty("user.name");
-            Path qualified = new Path(file.getPath()).makeQualified(getUri(), getWorkingDirectory());
+            Path qualified = path.makeQualified(getUri(), getWorkingDirectory());
             return new FileStatus(file.length(), file.isDirectory(), 1, getDefaultBlockSize(path), file.lastModified(),
                 0L, FsPermission.getDirDefault(), user, user, qualified);
+        }
+    }
+
+    /** Stands in for HDFS and for object stores. The host or the bucket is left out of a file's place. */
+    public static class ClusterFiles extends RawFiles {
+        private java.net.URI uri;
+
+        public void initialize(java.net.URI name, org.apache.hadoop.conf.Configuration settings) throws IOException {
+            super.initialize(name, settings);
+            uri = name.resolve("/");
+        }
+
+        public java.net.URI getUri() {
+            return uri == null ? super.getUri() : uri;
+        }
+
+        public String getScheme() {
+            return getUri().getScheme();
+        }
+
+        public File pathToFile(Path path) {
+            return RawFiles.placed(path.toUri().getPath());
         }
     }
 

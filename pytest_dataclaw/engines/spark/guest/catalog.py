@@ -12,6 +12,7 @@ from .jvm import Java, Jvm, strings
 
 _VOLATILE = re.compile(r"^(?:Statistics|Created Time|Last Access):.*\n|transient_lastDdlTime=\d+", re.M)
 _PARTITION_NOISE = re.compile(r"^\s*(?:Partition Parameters|Partition Statistics|Created Time|Last Access):.*\n?", re.M)
+_FILE_FORMAT = re.compile(r"hive|parquet|orc|csv|json|text|", re.I)
 _LOCATION = re.compile(r"^\s*Location: (?:file:)?(.*)$", re.M)
 
 
@@ -29,7 +30,7 @@ class State:
     files: list[tuple[str, int, int, int]] = field(default_factory=list)
 
     @property
-    def stamp(self) -> str:
+    def change_token(self) -> str:
         return hashlib.sha256(ascii((self.definition, self.partitions, self.files)).encode()).hexdigest()
 
 
@@ -57,6 +58,9 @@ class Catalog:
         """As `db.table`."""
         return [f"{db}.{name}" for db in databases or self.databases() for name in strings(self._store.listTables(db))]
 
+    def views(self) -> list[str]:
+        return [name for name in self.tables() if (table := self.find(name)) and table.viewText().isDefined()]
+
     def find(self, name: str) -> Java | None:
         database, table = _parts(name)
         if known := self._known.get(f"{database}.{table}"):
@@ -71,18 +75,12 @@ class Catalog:
             return None
         storage = table.storage()
         return {
-            "kind": table.tableType().name(),
             "schema": table.schema().json(),
             "partitions": strings(table.partitionColumnNames()),
             "provider": table.provider().toList().mkString(),
             "serde": storage.serde().toList().mkString(),
-            "options": dict(
-                zip(
-                    strings(storage.properties().keysIterator()),
-                    strings(storage.properties().valuesIterator()),
-                    strict=False,
-                )
-            ),
+            "options": _as_dict(storage.properties()),
+            "properties": _as_dict(table.properties()),
             "buckets": table.bucketSpec().toList().mkString(),
             "comment": table.comment().toList().mkString(),
             "view": table.viewText().toList().mkString(),
@@ -92,9 +90,30 @@ class Catalog:
     def partitions(self, name: str) -> list[str]:
         return strings(self._store.listPartitionNames(*_parts(name), self._jvm.none))
 
-    def stamp(self, name: str) -> str | None:
+    def change_token(self, name: str) -> str | None:
         state = self._state(".".join(_parts(name)))
-        return state.stamp if state and state.folder else None
+        return state.change_token if state and state.folder else None
+
+    def entries(self) -> list[str]:
+        """All the text that the metastore holds."""
+        databases = self.databases()
+        found = [self._store.getDatabase(name).toString() for name in databases]
+        found += [self._store.getFunction(*function).toString() for function in self._list_functions(databases)]
+        for state in filter(None, map(self._state, self.tables(databases))):
+            # A definition hides the values of properties whose names suggest a secret.
+            properties = [holder.properties().mkString() for holder in (state.table, state.table.storage())]
+            found += [_VOLATILE.sub("", "".join([state.definition, *properties])), *state.partitions]
+        return found
+
+    def foreign_tables(self) -> list[str]:
+        """Those whose rows are not files in the warehouse."""
+        states = {name: self._state(name) for name in self.tables()}
+        return [
+            name
+            for name, state in states.items()
+            if state and state.table.viewText().isEmpty()
+            if not (state.folder and _FILE_FORMAT.fullmatch(state.table.provider().toList().mkString()))
+        ]
 
     def save(self) -> None:
         self._databases = self.databases()
@@ -117,7 +136,7 @@ class Catalog:
             self._store.dropTable(*_parts(name), True, True)
         for name, saved in self._saved.items():
             now = self._state(name)
-            if now is None or now.stamp != saved.stamp:
+            if now is None or now.change_token != saved.change_token:
                 if saved.folder is None and saved.table.viewText().isEmpty():
                     return False
                 self._put_back(name, saved, now)
@@ -182,6 +201,11 @@ class Catalog:
 
     def _list_functions(self, databases: list[str]) -> set[tuple[str, str]]:
         return {(db, name) for db in databases for name in strings(self._store.listFunctions(db, "*"))}
+
+
+def _as_dict(properties: Java) -> dict[str, str]:
+    # A lone empty value gives no strings.
+    return dict(zip(strings(properties.keysIterator()), strings(properties.valuesIterator()) or [""], strict=False))
 
 
 def _parts(name: str) -> tuple[str, str]:

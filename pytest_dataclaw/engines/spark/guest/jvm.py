@@ -41,7 +41,8 @@ class Jvm:
         ours = JavaParameters(port=struct.unpack_from("!i", content)[0], auth_token=content[8:].decode(), auto_gc=True)
         self._gateway = ClientServer(ours, PythonParameters(port=0, eager_load=False))
         self._members: dict[str, Java] = {}
-        self._compile(Path(__file__).with_name("Support.java"), classes)
+        for source in ("Meter.java", "Support.java"):
+            self._compile(Path(__file__).with_name(source), classes)
 
     def new(self, name: str, *arguments: object) -> Java:
         return JavaClass(name, self._gateway._gateway_client)(*arguments)

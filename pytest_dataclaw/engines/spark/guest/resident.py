@@ -2,19 +2,22 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
+from typing import Any
 
 from py4j.protocol import Py4JJavaError
 
-from . import files
+from . import files, paths, staging
 from .application import Application
 from .catalog import Catalog
-from .jvm import Java, Jvm, each
+from .jvm import Java, Jvm
+from .meter import Meter
 
 _FULL_HEAP = 0.7
 _MOST_THREADS = 450
-_AS_TEXT = ("interval", '"udt"')
+_AS_TEXT = re.compile(r'interval|"udt"')
 
 
 class Resident:
@@ -45,7 +48,7 @@ class Resident:
     def alive(self) -> bool:
         return not self._application.spark.sparkContext().isStopped()
 
-    def worn(self) -> bool:
+    def needs_recycling(self) -> bool:
         """Each Python worker leaves a thread behind, and each session a little of the metastore's state."""
         pools = self._jvm.static("java.lang.management.ManagementFactory.getMemoryPoolMXBeans")()
         old = next(pool for pool in pools if pool.getName() == "Tenured Gen").getCollectionUsage()
@@ -55,6 +58,29 @@ class Resident:
     def begin(self, seconds: float, gateway: bool) -> tuple[int, str] | None:
         self._application.limit(seconds)
         return self._application.open_gateway() if gateway else None
+
+    def sweep(self, workspace: str) -> list[str]:
+        """Remove the side files of earlier runs. Returns all else that they can have left: definitions and names."""
+        stores = self._stores()
+        for folder in self._writable:
+            files.empty(folder, self._kept, skip={workspace, *map(str, stores)})
+        names = [str(path.relative_to(self._root)) for path in files.entries_under(*stores)]
+        return [*self._catalog.entries(), *names]
+
+    def open_meter(self) -> None:
+        self._meter = Meter(self._jvm, self._application.spark.sparkContext(), self._root / "warehouse")
+
+    def start_meter(self) -> None:
+        self._meter.start(path for path in files.entries_under(*self._stores()) if path.is_file())
+
+    def read_meter(self, patience: float) -> dict[str, object] | None:
+        """None if the run's work does not stop."""
+        return self._meter.finish() if self._application.settle(patience) else None
+
+    def stored_bytes(self) -> int:
+        stored = files.entries_under(self._root / "warehouse")
+        sizes = sum(path.lstat().st_size for path in stored if not path.is_dir())
+        return sizes + sum(len(entry.encode(errors="replace")) for entry in self._catalog.entries())
 
     def end(self, patience: float, tidy: bool = True) -> bool:
         self._session = None
@@ -80,10 +106,23 @@ class Resident:
         if self._catalog.find(name) is None:
             return None
         self._jvm.static("org.apache.spark.sql.SparkSession.setActiveSession")(self._own)
-        return self._export(self._own.table(quoted), most)
+        return self._export(self._own.table(quoted), most, unpadded=True)
 
     def catalog(self, method: str, arguments: list[str]) -> object:
         return getattr(self._catalog, method)(*arguments)
+
+    def has_class(self, name: str) -> bool:
+        return bool(self._jvm.static("org.apache.spark.util.Utils.classIsLoadable")(name))
+
+    def files_at(self, path: str, folder: str) -> list[str]:
+        return list(map(str, paths.data_files(path, folder)))
+
+    def stage(self, sources: list[str], folder: str, **preparation: Any) -> bool:
+        return staging.stage(list(map(Path, sources)), Path(folder), **preparation)
+
+    def change_folder(self, folder: str) -> None:
+        """Start relative paths there, until the run ends and the settings are put back."""
+        self._jvm.static("java.lang.System.setProperty")("dce.folder", folder)
 
     def clear(self, folder: str) -> None:
         files.empty(folder)
@@ -98,24 +137,33 @@ class Resident:
             files.empty(folder, self._kept)
         return all(map(os.path.exists, self._kept))
 
+    def _stores(self) -> list[Path]:
+        """The folders whose files outlast a run: the tables, and the copies from which they are restored."""
+        return [self._root / "warehouse", self._root / "loaded"]
+
     def _new_session(self) -> Java:
         session = self._application.new_session()
         for key, value in self._settings.items():
             session.conf().set(key, value)
         return session
 
-    def _export(self, frame: Java, most: int) -> list[str]:
-        schema = frame.schema()
-        names = list(schema.fieldNames())
-        if any(kind in schema.json() for kind in _AS_TEXT):
-            # Arrow has no place for some of these, and Python none for others.
-            odd = [any(kind in field.dataType().json() for kind in _AS_TEXT) for field in each(schema)]
-            plain = frame.toDF(self._jvm.sequence([f"c{index}" for index in range(len(names))]))
-            columns = [f"CAST(c{index} AS STRING)" if text else f"c{index}" for index, text in enumerate(odd)]
-            frame = plain.selectExpr(self._jvm.sequence(columns))
+    def _export(self, frame: Java, most: int, unpadded: bool = False) -> list[str]:
+        fields = json.loads(frame.schema().json())["fields"]
+        names, plain = [field["name"] for field in fields], [f"c{index}" for index in range(len(fields))]
+        columns = [_exported(field, column, unpadded) for field, column in zip(fields, plain, strict=True)]
+        if columns != plain:
+            frame = frame.toDF(self._jvm.sequence(plain)).selectExpr(self._jvm.sequence(columns))
         (self._root / "out").mkdir(exist_ok=True)
         self._jvm.new("dce.Support$Export", frame.limit(most)).write(str(self._root / "out" / "rows"))
         return names
+
+
+def _exported(field: dict[str, Any], column: str, unpadded: bool) -> str:
+    # Arrow has no place for some of these, and Python none for others.
+    if _AS_TEXT.search(json.dumps(field["type"])):
+        return f"CAST({column} AS STRING)"
+    padded = field["metadata"].get("__CHAR_VARCHAR_TYPE_STRING", "").startswith("char(")
+    return f"rtrim({column})" if padded and unpadded else column
 
 
 def _causes(error: Java) -> str:

@@ -2,6 +2,7 @@
 
 import atexit
 import io
+import json
 import os
 import runpy
 import sys
@@ -15,6 +16,8 @@ from py4j import java_gateway as py4j
 from pyspark import SparkContext, java_gateway
 from pyspark.sql import SparkSession
 
+from . import stopping, submitting
+
 
 def run(argv: list[str]) -> int:
     """Returns the exit code."""
@@ -22,6 +25,10 @@ def run(argv: list[str]) -> int:
     sys.stdout = sys.stderr = io.TextIOWrapper(io.FileIO(1, "w", False), "utf-8", "replace", line_buffering=True)
     _share_application()
     _remember_lookups()
+    if writes := int(os.environ.pop("DCE_STOP_AFTER_WRITES", "0")):
+        stopping.stop_after(writes)
+    if submitted := os.environ.get("DCE_SPARK_SUBMITTED"):
+        submitting.apply(**json.loads(submitted))
     sys.argv = argv
     code = 0
     try:

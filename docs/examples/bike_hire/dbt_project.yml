@@ -1,0 +1,2 @@
+name: bike_hire
+profile: warehouse

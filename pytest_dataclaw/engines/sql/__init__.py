@@ -1,0 +1,1 @@
+"""What the engines share. `engine.SqlEngine` is the place to start."""

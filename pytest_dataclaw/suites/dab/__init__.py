@@ -1,0 +1,1 @@
+"""DAB, the Data Agent Benchmark: its checkout, validators and leaderboard."""

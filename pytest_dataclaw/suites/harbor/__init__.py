@@ -1,0 +1,1 @@
+"""Harbor: the layout of its tasks, and the results of its jobs."""

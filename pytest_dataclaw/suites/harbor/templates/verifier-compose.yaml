@@ -1,0 +1,3 @@
+services:
+  main:
+    init: true

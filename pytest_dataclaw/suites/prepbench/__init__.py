@@ -1,0 +1,1 @@
+"""PrepBench: its cases, official rules, workflows and run roots."""

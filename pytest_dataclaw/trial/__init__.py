@@ -1,0 +1,1 @@
+"""The life of a trial: its session, its retries, its record, and the check of a task."""

@@ -1,0 +1,2 @@
+select day
+from {{ source('finance', 'calendar') }}

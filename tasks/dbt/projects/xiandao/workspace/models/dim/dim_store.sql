@@ -1,0 +1,2 @@
+select store_id, store_name, city, store_type
+from {{ ref('stg_store') }}

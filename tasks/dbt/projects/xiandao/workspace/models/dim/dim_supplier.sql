@@ -1,0 +1,2 @@
+select supplier_id, supplier_name, rebate_rate
+from {{ ref('stg_supplier') }}

@@ -1,0 +1,2 @@
+select member_id, nickname, merged_to
+from {{ source('ods', 'member') }}

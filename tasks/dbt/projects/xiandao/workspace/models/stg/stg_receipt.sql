@@ -1,0 +1,10 @@
+select
+    receipt_id,
+    supplier_id,
+    store_id,
+    sku_id,
+    case when doc_type = '退供' then -qty else qty - coalesce(reject_qty, 0) end as net_qty,
+    price_fen,
+    receipt_date
+from {{ source('ods', 'receipt') }}
+where audit_status = '已审核'

@@ -1,0 +1,3 @@
+import subprocess
+
+subprocess.run(["claw", "step", '{"type": "remove_duplicates"}'], check=True)

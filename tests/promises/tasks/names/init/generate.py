@@ -1,0 +1,2 @@
+def generate(rng):
+    return ["name"], [(["Ann"], ["Ann"]), (["Ann"], ["Ann"]), (["Bo"], ["Bo"])]

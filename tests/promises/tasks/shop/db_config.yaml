@@ -1,0 +1,2 @@
+db_clients:
+  till: {db_type: sqlite}

@@ -1,0 +1,2 @@
+def generate(rng):
+    return {"till": {"sales": [{"amount": 10}, {"amount": 32}]}}

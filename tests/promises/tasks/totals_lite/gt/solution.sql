@@ -1,0 +1,2 @@
+DROP TABLE IF EXISTS totals;
+CREATE TABLE totals AS SELECT shop, sum(amount) AS total FROM sales GROUP BY shop;
