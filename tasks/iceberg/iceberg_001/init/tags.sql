@@ -1,0 +1,1 @@
+ALTER TABLE lake.tickets CREATE TAG sla_report;
