@@ -1,0 +1,1 @@
+ALTER TABLE dim.store_history CREATE TAG month_close;
