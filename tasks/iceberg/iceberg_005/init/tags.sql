@@ -1,0 +1,1 @@
+ALTER TABLE lake.shipments CREATE TAG before_v2;
