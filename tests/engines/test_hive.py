@@ -55,9 +55,34 @@ def test_a_production_script_runs_without_its_cluster(pool):
     assert not engine.needs_recycling()
 
 
+def test_a_filter_over_lateral_views_is_not_lost(pool):
+    engine = pool.get("hive")
+    engine.restore(DATA)
+    spread = """
+        SELECT count(*) FROM (
+          SELECT x + a + b AS total FROM t
+          LATERAL VIEW explode(array(0, 10)) p AS a LATERAL VIEW explode(array(0, 100)) q AS b
+        ) s WHERE total > 110
+    """
+    assert engine.query(spread, {}, PATIENCE).rows[0][0].as_py() == 2
+
+
+def test_restore_undoes_writes_to_rows_and_partitions(pool):
+    engine, days = pool.get("hive"), pa.table({"x": [1, 2], "dt": ["a", "b"]})
+    data = Dataset("CREATE TABLE days (x BIGINT) PARTITIONED BY (dt STRING)", {"days": days, **DATA.tables})
+    engine.restore(data)
+    for write in ("OVERWRITE TABLE days PARTITION (dt) SELECT x, if(x = 1, 'a', 'c') FROM t", "INTO t VALUES (5)"):
+        engine.query(f"INSERT {write}", {}, PATIENCE)
+        engine.restore(data)
+        assert engine.read("days").sort_by("x").to_pydict() == days.to_pydict()
+        assert engine.query("SHOW PARTITIONS days", {}, PATIENCE).rows[0].to_pylist() == ["dt=a", "dt=b"]
+        assert engine.read("t").num_rows == 2
+
+
 def test_only_what_a_wipe_cannot_drop_costs_a_new_server():
     lasting = ["SELECT `Reflect` ('a', 'b')", "CREATE FUNCTION f AS 'a.B'", "dfs -ls", "SET system:a=1", "${hivevar:s}"]
     passing = ["CREATE TEMPORARY TABLE transform_log (a INT)", "CREATE OR REPLACE VIEW v AS SELECT 1", "SET a=1"]
+    passing.append("CREATE TABLE dim.`transform` (a INT)")
     assert [statement for statement in lasting + passing if leaves_traces(statement)] == lasting
 
 

@@ -8,10 +8,16 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from pytest_dataclaw.engines.base import MAX_QUERY_ROWS, QueryError, Result
+from pytest_dataclaw.engines.base import MAX_QUERY_ROWS, Dataset, QueryError, Result
 from pytest_dataclaw.engines.builtin import BUILTIN
 from pytest_dataclaw.engines.hive.catalog import as_declared, read_layout
-from pytest_dataclaw.engines.hive.script import leaves_traces, with_limit, without_cluster
+from pytest_dataclaw.engines.hive.script import (
+    keeps_definitions,
+    leaves_traces,
+    only_defines,
+    with_limit,
+    without_cluster,
+)
 from pytest_dataclaw.engines.hive.server import Server
 from pytest_dataclaw.engines.spark.layout import TYPES, TableLayout
 from pytest_dataclaw.engines.spark.loading import deliver
@@ -38,6 +44,10 @@ class Hive(SqlEngine, spec=BUILTIN["hive"]):
         self._layouts: dict[TableName, TableLayout | None] = {}
         self._sessions = 0
         self._needs_restart = False
+        self._restorable: Dataset | None = None
+        """What was loaded, while nothing but rows and partitions has changed since."""
+        self._insertions: list[tuple[TableName, Step]] = []
+        self._loaded_files: set[bytes] = set()
 
     def healthy(self) -> bool:
         return self.sandbox.alive and self._server.process.wait(0) is None
@@ -45,7 +55,32 @@ class Hive(SqlEngine, spec=BUILTIN["hive"]):
     def needs_recycling(self) -> bool:
         return self._needs_restart or self._sessions > _SESSIONS
 
+    def load(self, data: Dataset) -> list[str]:
+        self._insertions = []
+        notices = super().load(data)
+        if not data.scripts and all(map(only_defines, self.statements(data.ddl))):
+            self._restorable, self._loaded_files = data, self._files()
+        return notices
+
+    def restore(self, data: Dataset) -> None:
+        """If no definition has changed, only the tables whose files have are loaded again."""
+        if data is not self._restorable or self._needs_restart or self._appends:
+            super().restore(data)
+            return
+        changed = [line.decode() for line in self._files() ^ self._loaded_files]
+        insertions = list(self._insertions)
+        for name in map(TableName.parse, self.tables()):
+            layout = self._layout(name)
+            if layout and not layout.view and any(line.startswith(f"{layout.folder}/") for line in changed):
+                self.sandbox.run(["find", layout.folder, "-mindepth", "1", "-delete"])
+                if layout.partitions:
+                    self._execute([f"MSCK REPAIR TABLE {TYPES.table(name)} DROP PARTITIONS"])
+                for insert in (step for table, step in insertions if table == name):
+                    insert()
+        self._restorable, self._insertions, self._loaded_files = data, insertions, self._files()
+
     def wipe(self) -> None:
+        self._restorable = None
         if self._needs_restart:
             self.start()
             return
@@ -109,8 +144,9 @@ class Hive(SqlEngine, spec=BUILTIN["hive"]):
 
         if not statements:
             return Result()
-        if not all(map(_gives_rows, statements)):
+        if not all(map(keeps_definitions, statements)):
             self._layouts.clear()
+            self._restorable = None
         self._sessions += 1
         try:
             with self._server.session(limit) as send:
@@ -157,6 +193,7 @@ class Hive(SqlEngine, spec=BUILTIN["hive"]):
             self.sandbox.put(folder, files)
             self._execute(statements)
             self.sandbox.remove(staging)
+            self._insertions.append((name, insert))
 
         return insert
 
@@ -169,6 +206,11 @@ class Hive(SqlEngine, spec=BUILTIN["hive"]):
                     raise
                 self._layouts[name] = None
         return self._layouts[name]
+
+    def _files(self) -> set[bytes]:
+        """The warehouse's files, each with its size and time, and its folders."""
+        find = ["find", f"{self.sandbox.workspace}/warehouse", "-type", "f", "-printf", r"%p %s %T@\n", "-o", "-print"]
+        return set(self.sandbox.run(find).stdout.splitlines())
 
     def _databases(self) -> list[str]:
         return self._names("SHOW DATABASES")

@@ -36,6 +36,9 @@ _PLATFORM = {
     "tez.ignore.lib.uris": "true",
     "tez.runtime.optimize.local.fetch": "true",
     "tez.am.tez-ui.webservice.enable": "false",
+    # Hadoop's limit of 120 fails a query with a dozen stages.
+    "mapreduce.job.counters.max": "100000",
+    "tez.counters.max": "100000",
     "tez.dag.recovery.enabled": "false",
     "tez.history.logging.service.class": "org.apache.tez.dag.history.logging.impl.DevNullHistoryLoggingService",
 }
@@ -55,6 +58,8 @@ _BEHAVIOUR = {
     "orc.proleptic.gregorian.default": "true",
     # Loads place files, of which the statistics know nothing.
     "hive.compute.query.using.stats": "false",
+    # With this on, Hive 4.0.1 silently loses some filters over a lateral view.
+    "hive.ppd.remove.duplicatefilters": "false",
 }
 
 _SPEED = {

@@ -13,10 +13,17 @@ _CLUSTER_SETTING = re.compile(
     re.I,
 )
 _DEFINITION = re.compile(r"(?:CREATE|ALTER)\s+(?:EXTERNAL\s+)?(?:TABLE|DATABASE|SCHEMA)\b", re.I)
+_CREATE = re.compile(r"CREATE\b", re.I)
 _CREATE_TABLE = re.compile(r"CREATE\s+(?:EXTERNAL\s+)?TABLE\b", re.I)
 _LIMIT = re.compile(r"\bLIMIT\s+\S+(?:\s*(?:,|OFFSET)\s*\d+)?(?<!\))$|^[\s(]*\(.*\)$", re.I | re.S)
+_KEEPS_DEFINITIONS = re.compile(
+    r"(?:SELECT|WITH|FROM|INSERT|SET|SHOW|DESC|DESCRIBE|EXPLAIN|MSCK|CREATE\s+TEMPORARY\s+TABLE)\b"
+    r"|ALTER\s+TABLE\s+\S+\s+ADD\s+IF\s+NOT\s+EXISTS\s+PARTITION\b",
+    re.I,
+)
 _LEAVES_TRACES = re.compile(
-    r"\b(?:reflect2?|java_method|transform)`?\s*\(|\busing\s*['\"]|^(?:add|compile|dfs)\b|^set\s+(?:system|metaconf):"
+    r"\b(?:(?:reflect2?|java_method)`?|transform)\s*\(|\busing\s*['\"]"
+    r"|^(?:add|compile|dfs)\b|^set\s+(?:system|metaconf):"
     r"|^create\s+(?:temporary\s+)?(?!external\b|table\b|view\b|or\b|database\b|schema\b|macro\b|temporary\b)"
     r"|^(?:grant|revoke|alter\s+(?:database|schema))\b|\$\{",
     re.I,
@@ -45,6 +52,16 @@ def leaves_traces(statement: str) -> bool:
     A variable that Hive itself fills in could hold any statement.
     """
     return _LEAVES_TRACES.search(statement) is not None
+
+
+def keeps_definitions(statement: str) -> bool:
+    """Whether it is sure to change no more than the rows and partitions of tables, once its session has ended."""
+    return _KEEPS_DEFINITIONS.match(statement) is not None
+
+
+def only_defines(statement: str) -> bool:
+    """Whether it is sure to write no rows and add no partitions."""
+    return bool(_CREATE.match(statement)) and not re.search(r"\bSELECT\b", statement, re.I)
 
 
 def _is_installed(java_class: str) -> bool:

@@ -14,6 +14,7 @@ from pytest_dataclaw.sandbox import Sandbox, jars
 from pytest_dataclaw.sandbox.resident import Lost
 
 _LABEL = "Hive"
+_SOURCES = ("Server.java", "TezLocalCacheManager.java")
 _SCHEMA = "apache-hive-metastore-4.0.1-bin/scripts/metastore/upgrade/derby/hive-schema-4.0.0.derby.sql"
 
 
@@ -27,7 +28,7 @@ class Server:
         self._host_port = sandbox.connect(self.port)
         prefix, folder = sandbox.prefix(HIVE.name), sandbox.scratch
         files = {
-            "Server.java": Path(__file__).with_name("Server.java").read_bytes(),
+            **{name: Path(__file__).with_name(name).read_bytes() for name in _SOURCES},
             "hive-site.xml": configuration.site(self.port, sandbox.workspace, sandbox.temporary),
             "log4j2.properties": LOGGING,
         }
@@ -35,7 +36,7 @@ class Server:
         library = f"{prefix}/{jars.FOLDER}"
         path = ":".join([folder, *(f"{library}/{jar.file}" for jar in jars.pinned_jars(HIVE.name))])
         javac = [f"{prefix}/lib/jvm/bin/javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", path, "-d", "."]
-        if (compiled := sandbox.run([*javac, "Server.java"], cwd=folder)).code:
+        if (compiled := sandbox.run([*javac, *_SOURCES], cwd=folder)).code:
             raise failures.start_failed(_LABEL, "its launcher did not compile", compiled.stderr)
         java = [f"{prefix}/lib/jvm/bin/java", *configuration.JVM, f"-Djava.io.tmpdir={sandbox.temporary}"]
         argv = ["sh", "-c", 'exec "$@" >&2', "sh", *java, "-cp", path, "dce.Server", f"{library}/{_SCHEMA}"]
