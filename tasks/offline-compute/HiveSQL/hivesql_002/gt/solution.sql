@@ -1,6 +1,6 @@
 WITH registration AS (
   SELECT user_id, channel_code, substr(register_time, 1, 10) AS cohort_date,
-         datediff(to_date('${bizdate}', 'yyyyMMdd'), to_date(register_time)) AS age,
+         datediff(from_unixtime(unix_timestamp('${bizdate}', 'yyyyMMdd')), register_time) AS age,
          row_number() OVER (PARTITION BY user_id ORDER BY register_time) AS nth
   FROM ods.user_register
 ), cohort AS (

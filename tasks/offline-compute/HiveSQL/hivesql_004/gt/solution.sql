@@ -14,7 +14,7 @@ WITH price AS (
   WHERE substr(u.usage_date, 1, 7) = '${month}'
 )
 INSERT OVERWRITE TABLE ads.gpu_cost_summary
-SELECT CASE grouping_id() WHEN 7 THEN '总计' WHEN 6 THEN '型号' WHEN 3 THEN '事业群' WHEN 2 THEN '事业群型号' ELSE '部门' END,
+SELECT CASE grouping__id WHEN 7 THEN '总计' WHEN 6 THEN '型号' WHEN 3 THEN '事业群' WHEN 2 THEN '事业群型号' ELSE '部门' END,
        nvl(bg, '全部'), nvl(dept, '全部'), nvl(model, '全部'),
        count(DISTINCT submitter),
        sum(hours),

@@ -2,9 +2,12 @@ WITH latest AS (
   SELECT *, row_number() OVER (PARTITION BY article_id ORDER BY revision DESC) AS nth
   FROM ods.kb_article_revision
 ), tagged AS (
-  SELECT article_id, section, trim(tag) AS tag
+  -- Separators at either end are removed, and a run of them counts as one, so no tag is empty.
+  SELECT article_id, section, tag
   FROM latest
-  LATERAL VIEW OUTER explode(filter(split(lower(tags), '[,;]'), t -> trim(t) <> '')) typed AS tag
+  LATERAL VIEW OUTER explode(
+    split(nullif(regexp_replace(lower(tags), '^[ ,;]+|[ ,;]+$', ''), ''), ' *[,;][ ,;]*')
+  ) typed AS tag
   WHERE nth = 1 AND status = 'published'
 ), topics AS (
   SELECT DISTINCT t.article_id, t.section, coalesce(s.topic, t.tag, '(untagged)') AS topic

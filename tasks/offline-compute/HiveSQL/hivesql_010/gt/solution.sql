@@ -11,10 +11,9 @@ WITH folder AS (
   GROUP BY regexp_extract(path, '^/warehouse/([^/]+)[.]db/', 1), split(path, '/')[3], regexp_replace(path, '/[^/]*$', '')
 )
 INSERT OVERWRITE TABLE ads.small_file_candidate
-SELECT * FROM (
-  SELECT f.db_name, f.table_name, sum(file_cnt), sum(small_cnt), sum(file_cnt - least(merged_cnt, file_cnt)) AS saved_cnt
-  FROM folder f
-  LEFT ANTI JOIN dim.compaction_exempt e ON e.db_name = f.db_name AND e.table_name IN (f.table_name, '*')
-  GROUP BY f.db_name, f.table_name
-) t
-WHERE saved_cnt >= 10;
+SELECT f.db_name, f.table_name, sum(file_cnt), sum(small_cnt), sum(file_cnt - least(merged_cnt, file_cnt)) AS saved_cnt
+FROM folder f
+LEFT JOIN dim.compaction_exempt e ON e.db_name = f.db_name AND e.table_name IN (f.table_name, '*')
+WHERE e.db_name IS NULL
+GROUP BY f.db_name, f.table_name
+HAVING saved_cnt >= 10;

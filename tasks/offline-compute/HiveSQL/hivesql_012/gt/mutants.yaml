@@ -1,7 +1,7 @@
 - name: latest-review-wins
   class: late-correction
   why: An appeal outranks a later second review.
-  find: "array_position(array('申诉', '复审', '初审'), stage), "
+  find: "find_in_set(stage, '申诉,复审,初审'), "
   replace: ""
 - name: default-threshold-everywhere
   class: wrong-calculation

@@ -1,6 +1,7 @@
 WITH base AS (
   SELECT max(dt) AS dt FROM dws.user_active_bitmap_df WHERE dt < '${bizdate}'
 ), piece AS (
+  -- No two pieces of a user cover the same day, so their bits can be added.
   SELECT s.user_id, s.first_date, s.last_date, s.total_days,
          shiftleft(s.bitmap_30d, least(datediff('${bizdate}', s.dt), 30)) AS bits
   FROM dws.user_active_bitmap_df s
@@ -15,7 +16,7 @@ WITH base AS (
 )
 INSERT OVERWRITE TABLE dws.user_active_bitmap_df PARTITION (dt = '${bizdate}')
 SELECT user_id, min(first_date), max(last_date), sum(total_days),
-       bit_or(bits) & (shiftleft(1L, 30) - 1),
-       bit_count(bit_or(bits) & 127)
+       sum(bits) & (shiftleft(1L, 30) - 1),
+       length(replace(bin(sum(bits) & 127), '0', ''))
 FROM piece
 GROUP BY user_id;

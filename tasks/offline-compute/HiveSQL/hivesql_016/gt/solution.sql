@@ -10,7 +10,7 @@ WITH touched AS (
   LEFT JOIN dim.holiday_calendar c ON c.cal_date = date_format(t.local_time, 'yyyy-MM-dd')
   WHERE date_format(t.local_time, 'yyyy-MM') = '${month}'
     AND NOT (hour(t.local_time) BETWEEN 8 AND 20
-             AND if(c.day_type IS NULL, weekday(t.local_time) < 5, c.day_type = '调休补班'))
+             AND if(c.day_type IS NULL, dayofweek(t.local_time) BETWEEN 2 AND 6, c.day_type = '调休补班'))
 )
 INSERT OVERWRITE TABLE ads.off_hours_export
 SELECT emp_id, count(DISTINCT export_id) AS export_cnt, sum(if(nth = 1, row_cnt, 0)) AS row_total,

@@ -5,8 +5,9 @@ WITH exposed AS (
   JOIN dim.experiment x ON x.experiment = '${experiment}'
   WHERE substr(e.exposed_at, 1, 10) BETWEEN x.first_day AND x.last_day
 ), enrolled AS (
-  SELECT user_id, min_by(platform, exposed_at) AS platform, min(variant) AS variant,
-         min(variant) = min(control_variant) AS is_control, unix_timestamp(min(exposed_at)) AS since
+  SELECT user_id, min(named_struct('exposed_at', exposed_at, 'platform', platform)).platform AS platform,
+         min(variant) AS variant, min(variant) = min(control_variant) AS is_control,
+         unix_timestamp(min(exposed_at)) AS since
   FROM exposed
   WHERE variant IS NOT NULL
   GROUP BY user_id

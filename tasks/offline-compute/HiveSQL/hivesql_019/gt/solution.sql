@@ -16,7 +16,7 @@ WITH replica AS (
   LEFT JOIN dim.kafka_config t ON t.cluster = p.cluster AND t.topic = p.topic
 )
 INSERT OVERWRITE TABLE ads.rack_failure_impact
-SELECT cluster, rack, topic, count_if(lost = usable), count_if(lost < usable),
+SELECT cluster, rack, topic, sum(if(lost = usable, 1, 0)), sum(if(lost < usable, 1, 0)),
        sum(if(usable >= needed, bytes_in_per_sec, 0))
 FROM judged
 WHERE lost = usable OR (usable >= needed AND usable - lost < needed)

@@ -6,10 +6,10 @@
 - name: placeholders-compared-as-lists
   class: wrong-calculation
   why: A translation may repeat a placeholder.
-  find: array_distinct(regexp_extract_all(t.translated, '[{][A-Za-z0-9_]+[}]', 0))
-  replace: regexp_extract_all(t.translated, '[{][A-Za-z0-9_]+[}]', 0)
+  find: "array_distinct(\n                 split(regexp_replace(t.translated"
+  replace: "(split(regexp_replace(t.translated"
 - name: fallback-only-when-absent
   class: wrong-calculation
   why: The fallback also stands in for a translation that is not usable.
-  find: WHEN c.usable[l.fallback_locale] THEN
-  replace: WHEN c.usable[l.locale] IS NULL AND c.usable[l.fallback_locale] THEN
+  find: "WHEN fallback.usable THEN"
+  replace: "WHEN own.usable IS NULL AND fallback.usable THEN"

@@ -7,31 +7,34 @@ WITH live AS (
   FROM ods.translation
   WHERE state = 'approved'
 ), checked AS (
-  SELECT t.module, t.string_key,
-         map_from_entries(collect_list(struct(
-           t.locale,
-           trim(t.translated) <> '' AND seen.english = s.english
-             AND sort_array(array_distinct(regexp_extract_all(t.translated, '[{][A-Za-z0-9_]+[}]', 0)))
-               = sort_array(array_distinct(regexp_extract_all(s.english, '[{][A-Za-z0-9_]+[}]', 0)))
-         ))) AS usable
+  -- The pattern keeps the placeholders of a text, and drops what is around them.
+  SELECT t.module, t.string_key, t.locale,
+         trim(t.translated) <> '' AND seen.english = s.english
+           AND concat_ws('', sort_array(array_distinct(
+                 split(regexp_replace(t.translated, '(?s).*?([{][A-Za-z0-9_]+[}])|.+', '$1,'), ','))))
+             = concat_ws('', sort_array(array_distinct(
+                 split(regexp_replace(s.english, '(?s).*?([{][A-Za-z0-9_]+[}])|.+', '$1,'), ',')))) AS usable
   FROM approved t
   JOIN live s ON s.module = t.module AND s.string_key = t.string_key
   JOIN ods.source_string seen ON seen.module = t.module AND seen.string_key = t.string_key AND seen.revision = t.source_revision
   WHERE t.nth = 1
-  GROUP BY t.module, t.string_key
 ), grid AS (
   SELECT s.module, l.locale, nvl(v.daily_views, 1) AS weight,
-         CASE WHEN c.usable[l.locale] THEN 'own'
-              WHEN c.usable[l.fallback_locale] THEN 'fallback'
-              WHEN NOT c.usable[l.locale] THEN 'broken'
+         CASE WHEN own.usable THEN 'own'
+              WHEN fallback.usable THEN 'fallback'
+              WHEN NOT own.usable THEN 'broken'
               ELSE 'missing' END AS shown
   FROM live s
-  JOIN dim.locale l ON l.is_launched
-  LEFT JOIN checked c ON c.module = s.module AND c.string_key = s.string_key
+  CROSS JOIN dim.locale l
+  LEFT JOIN checked own ON own.module = s.module AND own.string_key = s.string_key AND own.locale = l.locale
+  LEFT JOIN checked fallback
+    ON fallback.module = s.module AND fallback.string_key = s.string_key AND fallback.locale = l.fallback_locale
   LEFT JOIN dws.string_views v ON v.module = s.module AND v.string_key = s.string_key
+  WHERE l.is_launched
 )
 INSERT OVERWRITE TABLE ads.translation_coverage
-SELECT module, locale, count_if(shown = 'own'), count_if(shown = 'fallback'), count_if(shown = 'broken'),
-       count_if(shown = 'missing'), round(sum(if(shown IN ('own', 'fallback'), weight, 0)) / sum(weight), 4)
+SELECT module, locale, sum(if(shown = 'own', 1, 0)), sum(if(shown = 'fallback', 1, 0)),
+       sum(if(shown = 'broken', 1, 0)), sum(if(shown = 'missing', 1, 0)),
+       round(sum(if(shown IN ('own', 'fallback'), weight, 0)) / sum(weight), 4)
 FROM grid
 GROUP BY module, locale;

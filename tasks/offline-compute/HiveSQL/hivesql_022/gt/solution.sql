@@ -3,7 +3,7 @@ WITH expected AS (
          unix_timestamp(date_add('${week_start}', n + 1))
            + cast(split(promise_time, ':')[0] AS INT) * 3600 + cast(split(promise_time, ':')[1] AS INT) * 60 AS deadline
   FROM dim.baseline
-  LATERAL VIEW explode(sequence(0, 6)) days AS n
+  LATERAL VIEW explode(array(0, 1, 2, 3, 4, 5, 6)) days AS n
 ), produced AS (
   SELECT task_id, biz_date, min(end_time) AS done
   FROM ods.task_instance
@@ -11,7 +11,7 @@ WITH expected AS (
   GROUP BY task_id, biz_date
 ), summary AS (
   SELECT e.baseline_id, e.biz_date, count(*) - count(p.done) AS pending_cnt, max(p.done) AS finish_time,
-         max_by(m.task_id, struct(p.done, -m.task_id)) AS last_task_id,
+         max(named_struct('done', p.done, 'tie_break', -m.task_id, 'task_id', m.task_id)).task_id AS last_task_id,
          unix_timestamp(max(p.done)) - e.deadline AS late
   FROM expected e
   JOIN dim.baseline_task m

@@ -17,6 +17,6 @@ WITH submitted AS (
 )
 INSERT OVERWRITE TABLE ads.survey_question_score
 SELECT plan, question, count(score), round(avg(score), 2),
-       round(count_if(score >= scale_max - 1) / nullif(count(score), 0), 4)
+       round(sum(if(score >= scale_max - 1, 1, 0)) / nullif(count(score), 0), 4)
 FROM scored
 GROUP BY plan, question;

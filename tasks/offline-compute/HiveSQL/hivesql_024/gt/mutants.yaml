@@ -6,10 +6,10 @@
 - name: short-ban-replaces-long
   class: wrong-calculation
   why: A new hit must not bring the expiry forward.
-  find: greatest(expire_date, cast(
-  replace: (cast(
+  find: "greatest(nvl(expire_date, ''), cast("
+  replace: "(cast("
 - name: rules-sorted-as-text
   class: unit-or-format
   why: As text, rule 10 comes before rule 2.
-  find: cast(sort_array(rules) AS ARRAY<STRING>)
-  replace: sort_array(cast(rules AS ARRAY<STRING>))
+  find: "collect_set(nvl(k.rule_id, h.rule_id))"
+  replace: "collect_set(cast(nvl(k.rule_id, h.rule_id) AS STRING))"

@@ -1,5 +1,5 @@
 WITH link AS (
-  SELECT device_id, max_by(person_id, confidence) AS person_id
+  SELECT device_id, max(named_struct('confidence', confidence, 'person_id', person_id)).person_id AS person_id
   FROM dim.device_graph
   WHERE confidence >= 0.8
   GROUP BY device_id
@@ -15,10 +15,12 @@ WITH link AS (
 ), per_person AS (
   SELECT brand, placement, device_type, count(*) AS frequency, max(frequency_cap) AS cap
   FROM viewable
-  GROUP BY brand, person, CUBE (placement, device_type)
+  GROUP BY brand, person, placement, device_type
+  GROUPING SETS ((brand, person, placement, device_type), (brand, person, placement), (brand, person, device_type),
+                 (brand, person))
 )
 INSERT OVERWRITE TABLE ads.reach_frequency
 SELECT brand, nvl(placement, 'ALL'), nvl(device_type, 'ALL'), sum(frequency), count(*), round(avg(frequency), 2),
-       count_if(frequency >= 3), sum(if(frequency > cap, frequency - cap, 0))
+       sum(if(frequency >= 3, 1, 0)), sum(if(frequency > cap, frequency - cap, 0))
 FROM per_person
 GROUP BY brand, placement, device_type;
