@@ -26,14 +26,22 @@ from pytest_dataclaw.tables.types import from_frame
 _QUALIFIED = re.compile(r"\b(?:table|view)\s+(?:if\s+not\s+exists\s+)?[`\"]?(\w+)[`\"]?\.[`\"]?\w+\b(?![`\"]?\.)", re.I)
 
 
-def fingerprint(task: PipelineTask) -> str:
+def has_fingerprint(task: PipelineTask, recorded: str) -> bool:
+    """Names that the DDL has put in backticks since then change no data."""
+    return any(recorded == _fingerprint(task, unquoted) for unquoted in (False, True))
+
+
+def _fingerprint(task: PipelineTask, unquoted: bool) -> str:
     """A hash of all that the visible data is made from."""
     settings = {"params", "null_values", "dates"} | ({"encoding"} if task.keys.encoding else set())
     made_from = [task.keys.model_dump_json(include=settings)]
     for path in init_files(task).values():
         for file in files_under(path).values() if path.is_dir() else [path]:
             with file.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
+                if unquoted and file.name == "schema.sql":
+                    digest = hashlib.sha256(stream.read().replace(b"`", b"")).hexdigest()
+                else:
+                    digest = hashlib.file_digest(stream, "sha256").hexdigest()
             made_from += [file.relative_to(path.parent).as_posix(), digest]
     return hashlib.sha256(ascii(made_from).encode()).hexdigest()[:16]
 

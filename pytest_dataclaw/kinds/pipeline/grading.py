@@ -9,7 +9,7 @@ from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.base import Grade, Submission
 from pytest_dataclaw.kinds.context import TrialContext
 from pytest_dataclaw.kinds.pipeline.costs.scoring import grade_cost
-from pytest_dataclaw.kinds.pipeline.data import fingerprint
+from pytest_dataclaw.kinds.pipeline.data import has_fingerprint
 from pytest_dataclaw.kinds.pipeline.examples import unanswered
 from pytest_dataclaw.kinds.pipeline.legacy.estate import grade_estate
 from pytest_dataclaw.kinds.pipeline.mistakes.naming import with_mistake
@@ -27,7 +27,7 @@ from pytest_dataclaw.tables.hashing import rows_hash
 
 def grade(task: PipelineTask, submission: Submission, context: TrialContext) -> Grade:
     truths, facts = Truths(task, context), submission.facts
-    if "data" in facts and facts["data"] != fingerprint(task):  # A record that has no hash of its rows has this.
+    if "data" in facts and not has_fingerprint(task, facts["data"]):  # A record with no hash of its rows has this.
         raise TaskError(f"{task.folder / 'init'}: the agent worked on other data or params: run the trial again")
     if task.keys.cost:
         return grade_cost(task, submission, context)

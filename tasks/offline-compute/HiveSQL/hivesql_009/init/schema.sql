@@ -17,7 +17,7 @@ CREATE TABLE ods.metastore_audit (
   statement STRING
 ) STORED AS ORC;
 
-CREATE TABLE dim.transform (
+CREATE TABLE dim.`transform` (
   transform_name STRING,
   reduction INT
 ) STORED AS ORC;
