@@ -1,0 +1,1 @@
+ALTER TABLE dws.station_daily CREATE TAG before_backfill;
