@@ -11,13 +11,13 @@
 - name: null-assignment-ignored
   class: null-handling
   why: An update that sets the city to null is taken for one that leaves it alone.
-  find: "from_json(e.row_image, 'map<string,string>')"
-  replace: "map_filter(from_json(e.row_image, 'map<string,string>'), (k, v) -> v IS NOT NULL)"
+  find: "row_image RLIKE '\"city\" *:'"
+  replace: "city IS NOT NULL"
 - name: id-never-changes
   class: wrong-key
   why: An update can assign the primary key, and the row takes its other columns along.
-  find: "from_json(e.row_image, 'map<string,string>')"
-  replace: "map_filter(from_json(e.row_image, 'map<string,string>'), (k, v) -> k <> 'member_id')"
+  find: "nullif(cast(assigned_id AS BIGINT), member_id)"
+  replace: "cast(NULL AS BIGINT)"
 - name: earlier-attempt-trusted
   class: unsafe-write
   why: A version that the earlier attempt closed is not reopened.
@@ -26,5 +26,5 @@
 - name: enum-position-as-tier
   class: unit-or-format
   why: The second server gives a tier by its position in the enum.
-  find: "nvl(e.name, r['tier'])"
-  replace: "r['tier']"
+  find: "nvl(e.name, r.tier)"
+  replace: "r.tier"

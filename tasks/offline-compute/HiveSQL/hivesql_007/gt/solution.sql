@@ -3,8 +3,9 @@ SET hive.exec.dynamic.partition.mode=nonstrict;
 WITH counted AS (
   SELECT h.*
   FROM dwd.service_status_1h h
-  LEFT ANTI JOIN dim.maintenance_window m
+  LEFT JOIN dim.maintenance_window m
     ON m.service = h.service AND h.hour_start >= m.starts_at AND h.hour_start < m.ends_at
+  WHERE m.service IS NULL
 ), spread AS (
   -- An hour counts towards the partition of its own day, and those of the next two.
   SELECT service, status, responses, cast(date_add(to_date(hour_start), shift) AS STRING) AS dt

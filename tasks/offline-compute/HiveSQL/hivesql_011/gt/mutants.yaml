@@ -7,7 +7,7 @@
 - name: repeated-creation-reopens
   class: duplicate-records
   why: A repeated creation of an order that closed earlier adds it a second time.
-  find: "LEFT ANTI JOIN dwd.order_fulfilment_acc f ON f.order_id = nvl(box.order_id, e.order_id) AND f.dt < '${bizdate}'"
+  find: "WHERE f.order_id IS NULL"
   replace: ""
 - name: any-shipment-blocks-cancellation
   class: wrong-calculation

@@ -11,12 +11,13 @@ WITH live AS (
   WHERE dt = '${bizdate}'
 ), event AS (
   -- The app sends pence, as its orders' payments show. One carrier scans a label, which stands for a whole box.
-  SELECT nvl(box.order_id, e.order_id) AS order_id, event_type, event_time, parcel_cnt, result,
-         nvl(box.parcel, e.parcel) AS parcel, cast(amount AS DECIMAL(14,2)) / if(source = 'app', 100, 1) AS amount
+  SELECT nvl(box.order_id, e.order_id) AS order_id, e.event_type, e.event_time, e.parcel_cnt, e.result,
+         nvl(box.parcel, e.parcel) AS parcel, cast(e.amount AS DECIMAL(14,2)) / if(source = 'app', 100, 1) AS amount
   FROM raw_event e
   LEFT JOIN ods.wms_label l ON l.label_no = e.parcel AND l.order_id = e.order_id
   LEFT JOIN ods.wms_label box ON box.label_no = l.label_no AND box.printed_at = l.printed_at
-  LEFT ANTI JOIN dwd.order_fulfilment_acc f ON f.order_id = nvl(box.order_id, e.order_id) AND f.dt < '${bizdate}'
+  LEFT JOIN dwd.order_fulfilment_acc f ON f.order_id = nvl(box.order_id, e.order_id) AND f.dt < '${bizdate}'
+  WHERE f.order_id IS NULL
 ), milestone AS (
   SELECT order_id, max(amount) AS amount, max(parcel_cnt) AS parcel_cnt, min(created_at) AS created_at,
          min(paid_at) AS paid_at, min(shipped_at) AS shipped_at, min(cancelled_at) AS cancelled_at
@@ -32,7 +33,7 @@ WITH live AS (
   ) known
   GROUP BY order_id
 ), delivery AS (
-  SELECT order_id, map_from_entries(collect_list(struct(parcel, delivered_at))) AS delivered,
+  SELECT order_id, str_to_map(concat_ws(',', collect_list(concat(parcel, '=', delivered_at))), ',', '=') AS delivered,
          count(*) AS delivered_cnt, max(delivered_at) AS last_at
   FROM (
     SELECT order_id, parcel, min(event_time) AS delivered_at

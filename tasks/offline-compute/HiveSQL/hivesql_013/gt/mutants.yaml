@@ -11,8 +11,8 @@
 - name: shares-rounded-alone
   class: wrong-calculation
   why: Shares that are rounded one by one do not add up to the pool.
-  find: "place < aggregate(p.users, abs(net), (spare, v) -> spare - abs(net) * v.weight DIV p.total)"
-  replace: "-2 * u.lost >= p.total"
+  find: "place <= spare"
+  replace: "2 * lost >= total"
 - name: running-totals-summed
   class: unit-or-format
   why: One meter reports a running total, not the day.
@@ -26,5 +26,5 @@
 - name: pools-passed-on-once
   class: chain-cut-short
   why: A share that one pool passes to another can be passed on again.
-  find: "sequence(1, size(pools))"
-  replace: "sequence(1, 2)"
+  find: "INSERT OVERWRITE TABLE dws.shared_cost_allocation SELECT * FROM tmp_next_split;\nINSERT OVERWRITE TABLE dws.shared_cost_allocation SELECT * FROM tmp_next_split;\nSELECT assert_true(count(*) = 0)\nFROM (SELECT * FROM tmp_next_split EXCEPT SELECT * FROM dws.shared_cost_allocation) unsettled;\n"
+  replace: ""

@@ -16,8 +16,8 @@
 - name: never-acquired-again
   class: time-boundary
   why: An install a week after the last acquisition acquires again.
-  find: "array_max(won.installed_at)) < 7"
-  replace: "array_max(won.installed_at)) < 9999"
+  find: "{7}"
+  replace: "+"
 - name: refund-on-the-copy-lost
   class: late-correction
   why: A payment refunded after a restore shows the refund only on the copy.

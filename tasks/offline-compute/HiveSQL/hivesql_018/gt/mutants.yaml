@@ -21,10 +21,10 @@
 - name: views-two-deep
   class: chain-cut-short
   why: A read reaches every table beneath a view, however deep.
-  find: "sequence(0L, views)"
-  replace: "sequence(1, 2)"
+  find: "SELECT * FROM down_8;\n\nSELECT assert_true(count(*) = 0) FROM beneath WHERE base_is_view;"
+  replace: "SELECT * FROM down_2;"
 - name: subfolders-missed
   class: chain-cut-short
   why: Some partitions keep their files in subfolders.
-  find: "sequence(2, size(split"
-  replace: "array(size(split"
+  find: "depth >= 2"
+  replace: "depth = size(split(path, '/')) - 1"

@@ -1,38 +1,47 @@
 -- The metastore's sizes are stale for some tables, so they are taken from the files.
-CREATE TEMPORARY VIEW sized_partition AS
-SELECT p.table_id, p.part_name, nvl(f.bytes, 0) AS total_size
-FROM ods.meta_partition p
-JOIN ods.meta_table t ON t.table_id = p.table_id
-LEFT JOIN (
+CREATE TEMPORARY TABLE sized_partition AS
+WITH folder_size AS (
   -- A file counts towards every folder above it.
   SELECT substring_index(path, '/', depth) AS folder, sum(file_size) AS bytes
   FROM ods.fsimage_file
-  LATERAL VIEW explode(sequence(2, size(split(path, '/')) - 1)) levels AS depth
-  GROUP BY 1
-) f ON f.folder = concat('/warehouse/', t.db_name, '.db/', t.table_name, '/', p.part_name);
+  LATERAL VIEW posexplode(split(path, '/')) levels AS depth, name
+  WHERE depth >= 2
+  GROUP BY substring_index(path, '/', depth)
+)
+SELECT p.table_id, p.part_name, nvl(f.bytes, 0) AS total_size
+FROM ods.meta_partition p
+JOIN ods.meta_table t ON t.table_id = p.table_id
+LEFT JOIN folder_size f ON f.folder = concat('/warehouse/', t.db_name, '.db/', t.table_name, '/', p.part_name);
 
-WITH named AS (
-  SELECT table_id, concat(db_name, '.', table_name) AS name,
-         regexp_extract_all(nvl(params['view.text'], ''), 'FROM ([^ ]+)', 1) AS sources
+-- A view reads the names that follow FROM in its text, and a table reads itself.
+CREATE TEMPORARY TABLE down_1 AS
+SELECT r.table_id, b.table_id AS base_id, b.table_type = 'VIRTUAL_VIEW' AS base_is_view
+FROM (
+  SELECT table_id, nvl(substring_index(clause, ' ', 1), concat(db_name, '.', table_name)) AS source
   FROM ods.meta_table
-), graph AS (
-  SELECT map_from_entries(collect_list(struct(name, sources))) AS sources_of, count_if(size(sources) > 0) AS views
-  FROM named
-), reach AS (
-  -- A read of a view reads everything beneath it. No path is longer than the number of views.
-  SELECT table_id,
-         aggregate(sequence(0L, views), array(name),
-                   (seen, hop) -> array_union(seen, flatten(transform(seen, s -> sources_of[s])))) AS names
-  FROM named CROSS JOIN graph
-), beneath AS (
-  SELECT r.table_id, b.table_id AS base_id
-  FROM (SELECT table_id, explode(names) AS name FROM reach) r
-  JOIN named b ON b.name = r.name
-), policy AS (
+  LATERAL VIEW OUTER posexplode(split(params['view.text'], 'FROM ')) c AS pos, clause
+  WHERE nvl(pos, 1) > 0
+) r
+JOIN ods.meta_table b ON concat(b.db_name, '.', b.table_name) = r.source;
+
+-- A read of a view reads everything beneath it. Each join doubles the depth, and the job fails if eight is too little.
+CREATE TEMPORARY TABLE beneath AS
+WITH down_2 AS (
+  SELECT a.table_id, b.base_id, b.base_is_view FROM down_1 a JOIN down_1 b ON b.table_id = a.base_id
+), down_4 AS (
+  SELECT a.table_id, b.base_id, b.base_is_view FROM down_2 a JOIN down_2 b ON b.table_id = a.base_id
+), down_8 AS (
+  SELECT a.table_id, b.base_id, b.base_is_view FROM down_4 a JOIN down_4 b ON b.table_id = a.base_id
+)
+SELECT * FROM down_8;
+
+SELECT assert_true(count(*) = 0) FROM beneath WHERE base_is_view;
+
+WITH policy AS (
   SELECT t.table_id,
          coalesce(cast(t.params['lifecycle.ttl_days'] AS INT), d.ttl_days, g.ttl_days) AS ttl_days,
          coalesce(cast(t.params['lifecycle.min_days'] AS INT), d.min_days, g.min_days) AS min_days,
-         coalesce(cast(t.params['lifecycle.keep_month_end'] AS BOOLEAN), d.keep_month_end, g.keep_month_end) AS monthly
+         coalesce(t.params['lifecycle.keep_month_end'] = 'true', d.keep_month_end, g.keep_month_end) AS monthly
   FROM ods.meta_table t
   LEFT JOIN dim.db_lifecycle d ON d.db_name = t.db_name
   JOIN dim.db_lifecycle g ON g.db_name = '*'
@@ -48,35 +57,35 @@ WITH named AS (
   FROM dated
   WHERE data_date IS NOT NULL AND total_size > 0
   GROUP BY table_id, data_date
-), protection AS (
-  SELECT table_id, collect_list(struct(kind, low, high)) AS spans
-  FROM (
-    SELECT table_id, 'hold' AS kind, from_date AS low, nvl(to_date, '9999') AS high
-    FROM dim.legal_hold
-    WHERE nvl(released_on, '9999') > '${bizdate}'
-    UNION ALL
-    SELECT base_id, 'read', nvl(read_from, '0000'), nvl(read_to, '9999')
-    FROM dwd.table_read_log
-    JOIN beneath USING (table_id)
-    WHERE datediff('${bizdate}', query_date) BETWEEN 0 AND 29
-      AND account NOT RLIKE '^svc_scan_'
-      AND coalesce(read_from, read_to) IS NOT NULL
-  ) s
-  GROUP BY table_id
+), span AS (
+  SELECT table_id, 'hold' AS kind, from_date AS low, nvl(to_date, '9999') AS high
+  FROM dim.legal_hold
+  WHERE nvl(released_on, '9999') > '${bizdate}'
+  UNION ALL
+  SELECT b.base_id, 'read', nvl(read_from, '0000'), nvl(read_to, '9999')
+  FROM dwd.table_read_log r
+  JOIN beneath b ON b.table_id = r.table_id
+  WHERE datediff('${bizdate}', query_date) BETWEEN 0 AND 29
+    AND account NOT RLIKE '^svc_scan_'
+    AND coalesce(read_from, read_to) IS NOT NULL
+), protected AS (
+  SELECT p.table_id, p.part_name, p.data_date, max(s.kind = 'hold') AS is_held, max(s.kind = 'read') AS is_read
+  FROM dated p
+  LEFT JOIN span s ON s.table_id = p.table_id AND p.data_date BETWEEN s.low AND s.high
+  GROUP BY p.table_id, p.part_name, p.data_date
 )
 INSERT OVERWRITE TABLE dws.partition_lifecycle
 SELECT p.table_id, p.part_name, p.data_date,
        CASE WHEN p.data_date IS NULL THEN '无法识别'
             WHEN c.ttl_days = -1 OR datediff('${bizdate}', p.data_date) <= c.ttl_days THEN '未到期'
-            WHEN exists(x.spans, s -> s.kind = 'hold' AND p.data_date BETWEEN s.low AND s.high) THEN '合规冻结'
+            WHEN p.is_held THEN '合规冻结'
             WHEN f.recency <= c.min_days THEN '保底'
             WHEN c.monthly AND f.ends_month THEN '月末快照'
-            WHEN exists(x.spans, s -> s.kind = 'read' AND p.data_date BETWEEN s.low AND s.high) THEN '近期访问'
+            WHEN p.is_read THEN '近期访问'
             ELSE '可删除' END
-FROM dated p
+FROM protected p
 JOIN policy c ON c.table_id = p.table_id
-LEFT JOIN filled f ON f.table_id = p.table_id AND f.data_date = p.data_date
-LEFT JOIN protection x ON x.table_id = p.table_id;
+LEFT JOIN filled f ON f.table_id = p.table_id AND f.data_date = p.data_date;
 
 INSERT OVERWRITE TABLE ads.owner_reclaim
 SELECT t.owner, count(DISTINCT d.table_id), count(d.part_name),

@@ -26,5 +26,5 @@
 - name: closures-judged-one-by-one
   class: wrong-calculation
   why: Closures of part of a day can add up to all of it.
-  find: "h[0] <= reach"
-  replace: "h[0] = '00:00'"
+  find: "max(to_time) = '24:00' AND sum(if(from_time > nvl(closed_until, '00:00'), 1, 0)) = 0"
+  replace: "max(if(from_time = '00:00', to_time, NULL)) = '24:00'"

@@ -21,8 +21,8 @@
 - name: giver-looked-up-in-the-old-version
   class: point-in-time
   why: A team can pass on what an earlier ticket gave it, and not what one took away.
-  find: "nvl(t.from_team, holder) = holder"
-  replace: "nvl(t.from_team, overlaid.team) = overlaid.team"
+  find: "nvl(t.from_team, '*')"
+  replace: "if(nvl(t.from_team, o.team) = o.team, '*', 'nobody')"
 - name: ticket-number-as-key
   class: wrong-key
   why: The two forms have issued some of the same numbers.

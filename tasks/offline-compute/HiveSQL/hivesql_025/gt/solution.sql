@@ -1,4 +1,4 @@
-CREATE TEMPORARY VIEW old_version AS
+CREATE TEMPORARY TABLE old_version AS
 SELECT z.*
 FROM dim.server_owner_zip z
 JOIN (
@@ -19,21 +19,31 @@ WITH ticket AS (
   ) t
   WHERE nth = 1 AND state = 'approved'
 ), overlaid AS (
-  SELECT o.server_id, o.team, o.valid_from, o.valid_to,
-         sort_array(collect_list(if(t.ticket_id IS NULL, NULL,
-                                    struct(t.changed_at, t.ticket_id, t.from_team, t.team, t.first_day, t.day_after)))) AS tickets
+  SELECT o.server_id, o.team AS old_team, o.valid_from, o.valid_to, t.first_day, t.day_after,
+         concat(t.changed_at, lpad(cast(t.ticket_id AS STRING), 20, '0'),
+                '|', nvl(t.from_team, '*'), '>', t.team, '|') AS move
   FROM old_version o
   LEFT JOIN ticket t ON nvl(t.server_id, o.server_id) = o.server_id AND substr(t.changed_at, 1, 10) > o.version_dt
-  GROUP BY o.server_id, o.team, o.valid_from, o.valid_to
-), piece AS (
+), cut_period AS (
   -- Each old period is cut wherever a ticket begins or ends, so that a ticket covers all of a piece or none.
-  SELECT server_id, cut AS valid_from,
-         nvl(lead(cut) OVER (PARTITION BY server_id, overlaid.valid_from ORDER BY cut), valid_to) AS valid_to,
-         aggregate(filter(tickets, t -> t.first_day <= cut AND cut < t.day_after), overlaid.team,
-                   (holder, t) -> if(nvl(t.from_team, holder) = holder, t.team, holder)) AS team
+  SELECT DISTINCT server_id, valid_from, cut
   FROM overlaid
-  LATERAL VIEW explode(array_distinct(concat(array(valid_from), tickets.first_day, tickets.day_after))) cuts AS cut
-  WHERE cut >= overlaid.valid_from AND cut < overlaid.valid_to
+  LATERAL VIEW explode(array(valid_from, first_day, day_after)) cuts AS cut
+  WHERE cut >= valid_from AND cut < valid_to
+), history AS (
+  -- A piece's moves in order, each as "sort key|giver>taker|", where the giver * stands for anybody.
+  SELECT c.server_id, c.valid_from AS period_from, o.valid_to AS period_to, c.cut,
+         concat('|*>', o.old_team, '|',
+                concat_ws('', sort_array(collect_list(if(o.first_day <= c.cut AND c.cut < o.day_after, o.move, ''))))) AS moves
+  FROM cut_period c
+  JOIN overlaid o ON o.server_id = c.server_id AND o.valid_from = c.valid_from
+  GROUP BY c.server_id, c.valid_from, o.valid_to, o.old_team, c.cut
+), piece AS (
+  -- The pattern replays the moves. Its group is the holder so far, and takes a move's taker if the giver is * or itself.
+  SELECT server_id, cut AS valid_from,
+         nvl(lead(cut) OVER (PARTITION BY server_id, period_from ORDER BY cut), period_to) AS valid_to,
+         regexp_extract(moves, '^(?:[^|]*[|](?:(?:[*]|\\1)>([^|]+)|[^|]+)[|])*$', 1) AS team
+  FROM history
 ), numbered AS (
   SELECT *, sum(starts) OVER (PARTITION BY server_id ORDER BY valid_from) AS period_no
   FROM (
@@ -46,17 +56,20 @@ INSERT OVERWRITE TABLE dim.server_owner_zip PARTITION (version_dt = '${bizdate}'
 SELECT server_id, team, min(valid_from), max(valid_to) FROM numbered GROUP BY server_id, team, period_no;
 
 WITH moved AS (
-  SELECT n.team AS gainer, o.team AS loser, s.daily_rent,
-         to_date(greatest(n.valid_from, o.valid_from)) AS first_day,
-         date_sub(least(n.valid_to, o.valid_to, cast(trunc('${bizdate}', 'MM') AS STRING)), 1) AS last_day
+  SELECT n.team AS gainer, o.team AS loser, s.daily_rent, greatest(n.valid_from, o.valid_from) AS first_day,
+         datediff(least(n.valid_to, o.valid_to, cast(trunc('${bizdate}', 'MM') AS STRING)),
+                  greatest(n.valid_from, o.valid_from)) AS day_cnt
   FROM dim.server_owner_zip n
   JOIN old_version o ON o.server_id = n.server_id AND o.team <> n.team
   JOIN dim.server s ON s.server_id = n.server_id
   WHERE n.version_dt = '${bizdate}'
+), booked AS (
+  SELECT team, sign, daily_rent, date_format(date_add(first_day, day_no), 'yyyy-MM') AS bill_month
+  FROM (SELECT * FROM moved WHERE day_cnt > 0) m
+  LATERAL VIEW posexplode(split(space(day_cnt - 1), ' ')) d AS day_no, blank
+  LATERAL VIEW stack(2, gainer, 1, loser, -1) sides AS team, sign
 )
 INSERT OVERWRITE TABLE ads.rent_adjustment PARTITION (version_dt = '${bizdate}')
-SELECT team, date_format(moved_day, 'yyyy-MM'), count_if(sign = 1), count_if(sign = -1), sum(sign * daily_rent)
-FROM moved
-LATERAL VIEW explode(if(first_day <= last_day, sequence(first_day, last_day), array())) days AS moved_day
-LATERAL VIEW stack(2, gainer, 1, loser, -1) sides AS team, sign
-GROUP BY team, date_format(moved_day, 'yyyy-MM');
+SELECT team, bill_month, sum(if(sign = 1, 1, 0)), sum(if(sign = -1, 1, 0)), sum(sign * daily_rent)
+FROM booked
+GROUP BY team, bill_month;

@@ -21,10 +21,10 @@
 - name: two-replacements-at-most
   class: chain-cut-short
   why: A file can be replaced many times, and put back.
-  find: "aggregate(edits, video_id, (id, e) -> if(id = e.old_id, e.new_id, id))"
-  replace: "aggregate(array(1, 2), video_id, (id, hop) -> nvl(filter(edits, e -> e.old_id = id)[0].new_id, id))"
+  find: "SELECT * FROM hop_8;\n\nSELECT assert_true(count(*) = 0) FROM present_id a JOIN present_id b ON b.old_id = a.new_id;"
+  replace: "SELECT * FROM hop_2;"
 - name: one-id-a-day
   class: wrong-calculation
   why: On the day of a replacement, the plays of both ids count.
-  find: "sum(plays) AS plays\n"
-  replace: "max(plays) AS plays\n"
+  find: "sum(c.plays)"
+  replace: "max(c.plays)"

@@ -1,59 +1,73 @@
-WITH rekeyed AS (
-  SELECT sort_array(collect_list(struct(edit_date, video_id AS old_id,
-                                        cast(get_json_object(detail, '$.new_id') AS BIGINT) AS new_id))) AS edits
-  FROM ods.video_edit_log
-  WHERE edit_type = '换源'
-), daily AS (
+-- An id can come back, so only its last replacement counts, and none if it is in use today.
+CREATE TEMPORARY TABLE hop_1 AS
+SELECT e.video_id AS old_id,
+       cast(get_json_object(max(named_struct('edit_date', e.edit_date, 'doc', e.detail)).doc, '$.new_id') AS BIGINT) AS new_id
+FROM ods.video_edit_log e
+LEFT JOIN dim.video v ON v.video_id = e.video_id
+WHERE e.edit_type = '换源' AND v.video_id IS NULL
+GROUP BY e.video_id;
+
+-- Each join doubles the replacements that are followed. The job fails if eight are too few.
+CREATE TEMPORARY TABLE present_id AS
+WITH hop_2 AS (
+  SELECT a.old_id, nvl(b.new_id, a.new_id) AS new_id FROM hop_1 a LEFT JOIN hop_1 b ON b.old_id = a.new_id
+), hop_4 AS (
+  SELECT a.old_id, nvl(b.new_id, a.new_id) AS new_id FROM hop_2 a LEFT JOIN hop_2 b ON b.old_id = a.new_id
+), hop_8 AS (
+  SELECT a.old_id, nvl(b.new_id, a.new_id) AS new_id FROM hop_4 a LEFT JOIN hop_4 b ON b.old_id = a.new_id
+)
+SELECT * FROM hop_8;
+
+SELECT assert_true(count(*) = 0) FROM present_id a JOIN present_id b ON b.old_id = a.new_id;
+
+WITH counted AS (
   -- One batch has its two counts swapped.
-  SELECT video_id, play_date, max_by(abs(play_cnt - cheat_cnt), batch_no) AS plays
+  SELECT video_id, play_date, abs(play_cnt - cheat_cnt) AS plays,
+         row_number() OVER (PARTITION BY video_id, play_date ORDER BY batch_no DESC) AS nth
   FROM dws.video_play_1d
   WHERE substr(play_date, 1, 7) <= '${month}'
-  GROUP BY video_id, play_date
+), daily AS (
+  -- Two ids of a video can share a day.
+  SELECT nvl(p.new_id, c.video_id) AS video_id, c.play_date, sum(c.plays) AS plays
+  FROM counted c
+  LEFT JOIN present_id p ON p.old_id = c.video_id
+  WHERE c.nth = 1
+  GROUP BY nvl(p.new_id, c.video_id), c.play_date
 ), played AS (
   SELECT video_id, sum(if(substr(play_date, 1, 7) < '${month}', plays, 0)) AS plays_before, sum(plays) AS plays_through
-  FROM (
-    -- An id can come back, so the edits are replayed in order. Two ids of a video can share a day.
-    SELECT aggregate(edits, video_id, (id, e) -> if(id = e.old_id, e.new_id, id)) AS video_id, play_date,
-           sum(plays) AS plays
-    FROM daily CROSS JOIN rekeyed
-    GROUP BY 1, 2
-  ) present
+  FROM daily
   GROUP BY video_id
-), tariff AS (
-  SELECT category, collect_list(struct(above_plays, width, fen_per_1k)) AS tiers
-  FROM (
-    SELECT *, lead(above_plays) OVER (PARTITION BY category ORDER BY above_plays) - above_plays AS width
-    FROM dim.incentive_tier
-  ) t
-  GROUP BY category
+), tier AS (
+  SELECT *, lead(above_plays) OVER (PARTITION BY category ORDER BY above_plays) AS up_to FROM dim.incentive_tier
 ), priced AS (
-  -- least() skips the null width of the top tier.
-  SELECT v.author_id, v.partners, if(v.removed_reason = '违规', substr(v.removed_date, 1, 7), '9999') AS banned_month,
-         transform(array(p.plays_before, p.plays_through),
-                   n -> aggregate(nvl(own.tiers, common.tiers), 0L,
-                                  (total, t) -> total + least(greatest(n - t.above_plays, 0), t.width) * t.fen_per_1k)
-                        DIV 1000) AS worth
+  SELECT v.video_id,
+         sum(greatest(if(p.plays_before > t.up_to, t.up_to, p.plays_before) - t.above_plays, 0) * t.fen_per_1k)
+           DIV 1000 AS worth_before,
+         sum(greatest(if(p.plays_through > t.up_to, t.up_to, p.plays_through) - t.above_plays, 0) * t.fen_per_1k)
+           DIV 1000 AS worth_through
   FROM dim.video v
   JOIN played p ON p.video_id = v.video_id
-  LEFT JOIN tariff own ON own.category = v.category
-  JOIN tariff common ON common.category = '通用'
+  LEFT JOIN (SELECT DISTINCT category FROM dim.incentive_tier) own ON own.category = v.category
+  JOIN tier t ON t.category = nvl(own.category, '通用')
+  GROUP BY v.video_id
 ), income AS (
-  SELECT author_id, partners, if(banned_month > '${month}', worth[1] - worth[0], 0) AS fen,
-         if(banned_month = '${month}', worth[0], 0) AS clawback
-  FROM priced
+  SELECT v.author_id, v.partners, if(banned_month > '${month}', p.worth_through - p.worth_before, 0) AS fen,
+         if(banned_month = '${month}', p.worth_before, 0) AS clawback
+  FROM (SELECT *, if(removed_reason = '违规', substr(removed_date, 1, 7), '9999') AS banned_month FROM dim.video) v
+  JOIN priced p ON p.video_id = v.video_id
 ), entry AS (
-  SELECT author_id AS creator_id, 0 AS opening,
-         fen - nvl(aggregate(map_values(partners), 0L, (total, percent) -> total + fen * percent DIV 100), 0) AS earned,
-         clawback
-  FROM income
-  UNION ALL
-  SELECT cast(partner AS BIGINT), 0, fen * percent DIV 100, 0
-  FROM income LATERAL VIEW explode(partners) p AS partner, percent
-  UNION ALL
-  SELECT creator_id, max_by(closing_fen, month), 0, 0
+  SELECT creator_id, max(named_struct('settled', month, 'fen', closing_fen)).fen AS opening, 0 AS earned, 0 AS clawback
   FROM dws.creator_settlement_mi
   WHERE month < '${month}'
   GROUP BY creator_id
+  UNION ALL
+  SELECT author_id, 0, fen, clawback FROM income
+  UNION ALL
+  -- Each partner's cut moves from the author to the partner.
+  SELECT creator_id, 0, sign * (fen * pct DIV 100), 0
+  FROM income
+  LATERAL VIEW explode(partners) p AS partner, pct
+  LATERAL VIEW stack(2, author_id, -1, cast(partner AS BIGINT), 1) sides AS creator_id, sign
 ), account AS (
   SELECT e.creator_id, sum(opening) AS opening, sum(earned) AS earned, sum(clawback) AS clawback,
          if(sum(opening + earned - clawback) >= 10000 AND substr(c.verified_time, 1, 7) <= '${month}',

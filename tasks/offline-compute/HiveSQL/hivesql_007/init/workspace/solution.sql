@@ -2,9 +2,13 @@ SET hive.exec.dynamic.partition.mode=nonstrict;
 
 WITH hourly AS (
   SELECT h.service, h.hour_start, sum(responses) AS requests, sum(if(status LIKE '5%', responses, 0)) AS errors
-  FROM (SELECT service, hour_start, explode(status_counts) AS (status, responses) FROM dwd.service_status_1h) h
-  LEFT ANTI JOIN dim.maintenance_window m ON m.service = h.service AND h.hour_start BETWEEN m.starts_at AND m.ends_at
-  WHERE substr(h.hour_start, 1, 10) BETWEEN '${start_date}' AND '${end_date}'
+  FROM (
+    SELECT service, hour_start, status, responses
+    FROM dwd.service_status_1h
+    LATERAL VIEW explode(status_counts) c AS status, responses
+  ) h
+  LEFT JOIN dim.maintenance_window m ON m.service = h.service AND h.hour_start BETWEEN m.starts_at AND m.ends_at
+  WHERE m.service IS NULL AND substr(h.hour_start, 1, 10) BETWEEN '${start_date}' AND '${end_date}'
   GROUP BY h.service, h.hour_start
 ), daily AS (
   SELECT service, substr(hour_start, 1, 10) AS dt, sum(requests) AS requests, sum(errors) AS errors,
