@@ -108,9 +108,9 @@ _SPECS = (
                 "the sum of the `Handler_read_%` counters, which cover temporary tables too, and the index entries "
                 "that a pushed-down condition rejects. Since a row counts as one whatever it holds, no stored row may "
                 "exceed 200 bytes as text (or the longest input row), nor all definitions together 100 kB. "
-                "Tables must be InnoDB, and routines, triggers and FULLTEXT indexes are refused. The measured code may "
-                "not alter, index, optimize, analyze or checksum a table. Size is `data_length + index_length`. An "
-                "input may gain `INVISIBLE` columns."
+                "Tables must be InnoDB, and routines, triggers, FULLTEXT indexes and new foreign keys are refused. The "
+                "measured code may not alter, index, optimize, analyze or checksum a table. Size is "
+                "`data_length + index_length`. An input may gain `INVISIBLE` columns."
             )
         },
     ),

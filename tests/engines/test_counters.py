@@ -84,6 +84,11 @@ HIDDEN = [
     ),
     ("mysql", "CREATE TABLE quick (a INT) ENGINE = MEMORY", "quick is a MEMORY table"),
     ("mysql", "CREATE TABLE notes (a VARCHAR(9), FULLTEXT words (a))", "words is a FULLTEXT index"),
+    (
+        "mysql",
+        "CREATE TABLE kept (id INT PRIMARY KEY, up INT, FOREIGN KEY (up) REFERENCES kept (id) ON DELETE CASCADE)",
+        "kept has a new foreign key",
+    ),
     ("mysql", "CREATE INDEX by_c ON facts (c)", "or alter, index"),
     ("mysql", "CREATE PROCEDURE loops() DO 1; DROP PROCEDURE loops", "may not make a routine"),
 ]

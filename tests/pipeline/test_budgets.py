@@ -36,6 +36,10 @@ TRIGGER = """
 CREATE OR REPLACE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
 CREATE OR REPLACE TRIGGER early AFTER INSERT ON sales EXECUTE FUNCTION keep();
 """
+ONCE_ON_NIGHT_3 = """
+CREATE TABLE IF NOT EXISTS junk (n int);
+INSERT INTO junk SELECT generate_series(1, 6000) WHERE ${day} = 3 AND NOT EXISTS (TABLE junk);
+"""
 
 
 def wasteful(rows):
@@ -50,6 +54,7 @@ def run(tmp_path_factory):
     for name, (limits, solution) in {
         "per_run": ("per_run: 5000", wasteful(6000)),
         "total": ("total: 12000", wasteful(6000)),
+        "in_a_stopped_run": ("per_run: 5000", ONCE_ON_NIGHT_3 + REFERENCE),
         "middling": (scored, FUNCTION + wasteful(6000)),
         "wrong": (scored, REFERENCE.replace("DELETE FROM totals;", "")),
         "view": ("total: 9000", KEEP + "DROP TABLE totals; CREATE VIEW totals AS SELECT sum(amount) total FROM days"),
@@ -61,7 +66,14 @@ def run(tmp_path_factory):
     return run_pytest(folder, "--dce-suite=suite", *PLAY)
 
 
-@pytest.mark.parametrize(("name", "said"), [("per_run", "on night 2 (day=2) the run"), ("total", "by night 3 (day=3)")])
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("per_run", "on night 2 (day=2) the run"),
+        ("total", "by night 3 (day=3)"),
+        ("in_a_stopped_run", "on night 3 (day=3) the run"),
+    ],
+)
 def test_a_right_job_over_its_budget_gets_half(run, name, said):
     record = run.of(name)
     assert (record.solved, record.artifact_score, record.flags) == (False, 0.5, ["over-budget"]), record.reason

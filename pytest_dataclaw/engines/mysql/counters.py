@@ -34,6 +34,9 @@ _FULLTEXT = f"SELECT index_name FROM information_schema.statistics WHERE {_OURS}
 _STORED_CODE = f"""
     SELECT routine_name FROM information_schema.routines WHERE routine_schema NOT IN {SYSTEM_DATABASES}
     UNION ALL SELECT trigger_name FROM information_schema.triggers WHERE trigger_schema NOT IN {SYSTEM_DATABASES}"""
+_FOREIGN_KEYS = """
+    SELECT table_name, constraint_schema, constraint_name, referenced_table_name, update_rule, delete_rule
+    FROM information_schema.referential_constraints"""
 _HISTOGRAMS = "SELECT coalesce(sum(length(histogram)), 0) FROM information_schema.column_statistics"
 
 
@@ -45,6 +48,7 @@ class Counters:
         self._ran_uncounted = False
         with Session(server, "harness") as session:
             self._row_bytes = max([ROW_BYTES, *(size for _, size in _long_rows(session, ROW_BYTES))])
+            self._given_keys = set(session.fetch(_FOREIGN_KEYS))
 
     @contextmanager
     def metered(self) -> Iterator[dict[str, int]]:
@@ -88,6 +92,8 @@ class Counters:
                 return f"definitions and histograms have {definitions:,} bytes, and the limit is {DEFINITION_BYTES:,}"
             if indexes := session.fetch(_FULLTEXT):
                 return f"{indexes[0][0]} is a FULLTEXT index, whose work is not counted"
+            if keys := sorted(set(session.fetch(_FOREIGN_KEYS)) - self._given_keys):
+                return f"{keys[0][0]} has a new foreign key, whose checks and cascades are not counted"
             if code := session.fetch(_STORED_CODE):
                 return f"{code[0][0]} is a routine or a trigger, whose loops are not counted"
             for table, size in _long_rows(session, self._row_bytes):

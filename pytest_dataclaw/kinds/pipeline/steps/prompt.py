@@ -35,7 +35,7 @@ def _budget(task: PipelineTask, budget: Budget) -> Iterator[str]:
         f"The job's work is counted in {budget.counter}, which `claw run` shows: {task.engine.counters[budget.counter]}"
     )
     yield (
-        "Those rules hold on every night, but only the completed run of each night after the first is counted. The"
+        "Those rules hold on every night, but only the costliest run of each night after the first is counted. The"
         " outputs must be tables and not views, and no trigger or function of yours may be attached to an input."
     )
     limits = [f"{n:,} {what}" for n, what in ((budget.per_run, "for each run"), (budget.total, "in all")) if n]

@@ -49,9 +49,9 @@ class RehearsalTools(PipelineTools):
         elif count < 1:
             raise QueryError("stop_after must be 1 or more")
         else:
-            result = runner.run_until(self._warehouse.target, allowed, seconds, count)
+            result, work = counted_run(allowed, self._warehouse, seconds, count)
             stopped = f"The run was stopped after {runner.stops_after} {count}."
-            note = stopped if result.stopped else "The run ended by itself."
+            note = f"{stopped if result.stopped else 'The run ended by itself.'} {self._work_note(work)}".strip()
         require_all_counted(self._warehouse)
         return replace(result, text=f"{result.text}\n{note}".strip("\n"))
 

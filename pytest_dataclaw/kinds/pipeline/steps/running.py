@@ -18,23 +18,33 @@ def play_night(night: Night, program: Program, warehouse: Warehouse) -> Snapshot
     except QueryError as error:
         return Snapshot({}, error=f"the job left the inputs so that they cannot take the night's rows: {error}")
     try:
-        _stopped_runs(night, program, warehouse)
+        works = _stopped_runs(night, program, warehouse)
         result, work = (Result(), None) if night.skip else counted_run(program, warehouse, warehouse.run_seconds)
         require_all_counted(warehouse)
     except QueryError as error:
         return Snapshot({}, error=str(error))
+    # A stopped run may have done the night's work, and left the completed one nothing to do.
+    work = max((each for each in (*works, work) if each is not None), default=None)
     if night.skip:
-        return Snapshot({}, warehouse.changed())
+        return Snapshot({}, warehouse.changed(), work=work)
     return replace(warehouse.left_by(result), work=work)
 
 
-def counted_run(program: Program, warehouse: Warehouse, seconds: float) -> tuple[Result, int | None]:
+def counted_run(
+    program: Program, warehouse: Warehouse, seconds: float, stop_after: int | None = None
+) -> tuple[Result, int | None]:
     """With the work that it took, if the task has a budget."""
     runner, budget = warehouse.task.runner, warehouse.task.keys.budget
+
+    def run() -> Result:
+        if stop_after is None:
+            return runner.run(warehouse.target, program, seconds)
+        return runner.run_until(warehouse.target, program, seconds, stop_after)
+
     if budget is None:
-        return runner.run(warehouse.target, program, seconds), None
+        return run(), None
     with warehouse.engine.metered() as counts:
-        result = runner.run(warehouse.target, program, seconds)
+        result = run()
     return result, counts[budget.counter]
 
 
@@ -51,12 +61,15 @@ def require_all_counted(warehouse: Warehouse) -> None:
         raise QueryError(problem)
 
 
-def _stopped_runs(night: Night, program: Program, warehouse: Warehouse) -> None:
-    """A run with too few statements to be stopped is a run that completes, and is repeated."""
-    each, seconds = night.stop_after == "each", warehouse.run_seconds
+def _stopped_runs(night: Night, program: Program, warehouse: Warehouse) -> list[int | None]:
+    """The work of each. A run with too few statements to be stopped is a run that completes, and is repeated."""
+    each, seconds, works = night.stop_after == "each", warehouse.run_seconds, []
     deadline = time.monotonic() + seconds
     for count in range(1, MOST_STOPS + 1) if isinstance(night.stop_after, str) else night.stop_after:
         if time.monotonic() > deadline:  # A slow job is spared further stops, so that the night ends.
-            return
-        if not warehouse.task.runner.run_until(warehouse.target, program, seconds, count).stopped and each:
-            return
+            break
+        result, work = counted_run(program, warehouse, seconds, count)
+        works.append(work)
+        if each and not result.stopped:
+            break
+    return works
