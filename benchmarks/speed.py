@@ -1,6 +1,6 @@
 """The harness's own cost, as ratios within one run: `python -m benchmarks.speed [PART...]`, on an idle machine.
 
-The parts are start, warm, embedded, workers, pyspark, flat and collect. Every agent here is a control or a script.
+The parts are start, engines, warm, embedded, workers, pyspark, flat and collect. Every agent is a control or a script.
 """
 
 import os
@@ -9,6 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
@@ -18,18 +20,20 @@ import psutil
 
 from pytest_dataclaw import bundled
 from pytest_dataclaw.agents.controls import Reference
-from pytest_dataclaw.engines import Engine, Program, Result, engine_class
+from pytest_dataclaw.engines import Engine, Program, Result, engine_class, engine_names, engine_spec
 from pytest_dataclaw.kinds import find_manifests, load_task
 from pytest_dataclaw.kinds.base import Task
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask
 from pytest_dataclaw.results.store import load_records
 from pytest_dataclaw.sandbox import open_runtime
+from pytest_dataclaw.sandbox.data_cache import data_folder
+from pytest_dataclaw.sandbox.install import cache_folder, install
 from pytest_dataclaw.settings import Settings
 from pytest_dataclaw.trial.pool import EnginePool
 from pytest_dataclaw.trial.run import run_trial
 
 SETTINGS = Settings(runtime="local")
-OTHER_PLUGINS = ("cacheprovider", "hypothesispytest", "schemathesis", "anyio", "time_machine")
+OTHER_PLUGINS = ("cacheprovider", "hypothesispytest", "schemathesis", "huggingface_hub", "anyio", "time_machine")
 PYTEST = [sys.executable, "-m", "pytest", "-q", *(f"-pno:{name}" for name in OTHER_PLUGINS)]
 OURS = [*PYTEST, "--dce-runtime=local", "--dce-threshold=0"]
 SERVERS = ("mysql", "pyspark", "hivesql", "prestosql", "flinksql")
@@ -51,6 +55,21 @@ def seconds(argv: list[str], folder: Path) -> float:
     return time.perf_counter() - started
 
 
+@contextmanager
+def own_cache() -> Iterator[None]:
+    """A cache that has the user's engines, and no data."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("environments", "mysql"):
+            (cache_folder() / name).mkdir(parents=True, exist_ok=True)
+            Path(folder, name).symlink_to(cache_folder() / name)
+        with mock.patch.dict(os.environ, DCE_CACHE=folder):
+            yield
+
+
+def empty_data_cache() -> None:
+    shutil.rmtree(data_folder(), ignore_errors=True)
+
+
 def in_turn(one: list[str], other: list[str], folder: Path, times: int) -> tuple[float, float]:
     """The median time of each, run alternately after one run to warm the caches."""
     pairs = [(seconds(one, folder), seconds(other, folder)) for _ in range(times + 1)][1:]
@@ -61,9 +80,8 @@ def builtin(task_id: str) -> Task:
     return load_task(next(path for path in find_manifests(bundled.TASKS) if path.parent.name == task_id), SETTINGS)
 
 
-def solve(task: Task, pool: EnginePool, seed: int, fresh: bool = False) -> float:
-    """Give each trial a task or a seed of its own, so that no data is kept from the last."""
-    record = run_trial(task, Reference(replace(SETTINGS, seed=seed, fresh_engine=fresh)), 1, pool).record
+def solve(task: Task, pool: EnginePool, seed: int) -> float:
+    record = run_trial(task, Reference(replace(SETTINGS, seed=seed)), 1, pool).record
     assert record.solved, record.reason
     return record.timings.total
 
@@ -89,20 +107,29 @@ def start(folder: Path) -> None:
     print(f"an unrelated pytest: {with_it:.3f} s with the plugin, {without:.3f} s without: {with_it / without:.3f}")
 
 
+def engines(folder: Path) -> None:
+    """Sizes leave out the Python environment that every sandbox has. A start ends when a table query has succeeded."""
+    with EnginePool(open_runtime(SETTINGS)) as pool:
+        for spec in map(engine_spec, engine_names()):
+            files = [file for each in spec.environments for file in install(each).rglob("*") if not file.is_symlink()]
+            started = time.perf_counter()
+            pool.get(spec.name)
+            spent = time.perf_counter() - started
+            pool.close()
+            size = sum(file.stat().st_size for file in files if file.is_file()) >> 20
+            print(f"{spec.name} {spec.version}: {size} MB on disk, starts in {spent:.1f} s", flush=True)
+
+
 def warm(folder: Path) -> None:
+    """The first pass warms the engine and fills the cache. Memory keeps two tasks, so the second reads the disk."""
     for name in SERVERS:
         tasks = [builtin(f"{name}_{number:03}") for number in (4, 8, 12)]
         with EnginePool(open_runtime(SETTINGS)) as pool:
-            for number in (1, 2, 3):
-                solve(builtin(f"{name}_{number:03}"), pool, 0)
+            for task in tasks:
+                solve(task, pool, 0)
             trial, runs = map(fmean, zip(*(solve_timing_the_engine(task, pool) for task in tasks), strict=True))
-            pool.close()
-            fresh = fmean(solve(task, pool, 1, fresh=True) for task in tasks)
         bound = 2 * runs + 0.5
-        print(
-            f"{name}: warm {trial:.2f} s, fresh {fresh:.2f} s: {trial / fresh:.2f};",
-            f"two runs {runs:.2f} s, bound {bound:.2f} s: {trial / bound:.2f}",
-        )
+        print(f"{name}: {trial:.2f} s; two runs {runs:.2f} s, bound {bound:.2f} s: {trial / bound:.2f}", flush=True)
 
 
 def embedded(folder: Path) -> None:
@@ -112,7 +139,10 @@ def embedded(folder: Path) -> None:
     (folder / "one.py").write_text(INSPECT_TASK, encoding="utf-8")
     task = str(shutil.copytree(builtin("duckdb_001").folder, folder / "duckdb_001"))
     ours, theirs = in_turn(
-        [*OURS, "--dce-output=out", task], [inspect, "eval", "one.py", "--model", "mockllm/model"], folder, 9
+        [*OURS, "--dce-output=out", "--dce-no-cache", task],
+        [inspect, "eval", "one.py", "--model", "mockllm/model"],
+        folder,
+        9,
     )
     print(f"one embedded task {ours:.2f} s, one Inspect AI sample {theirs:.2f} s: {ours / theirs:.2f}")
 
@@ -120,7 +150,9 @@ def embedded(folder: Path) -> None:
 def workers(folder: Path) -> None:
     ten = [str(builtin(f"mysql_{number:03}").manifest) for number in range(11, 21)]
     argv = [*OURS, "--agent=command", "--dce-agent-cmd=sleep 20", "--dce-repeats=3", "--dce-output=out", *ten]
-    one, many = seconds(argv, folder), seconds([*argv, "-n10"], folder)
+    one = seconds(argv, folder)
+    empty_data_cache()
+    many = seconds([*argv, "-n10"], folder)
     assert [record.status for record in load_records(folder / "out")] == ["scored"] * 30
     print(f"30 MySQL trials of an agent that sleeps 20 s: one worker {one:.0f} s, ten {many:.0f} s: {one / many:.1f}")
 
@@ -155,7 +187,7 @@ def collect(folder: Path) -> None:
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # With it, a command's time is mostly Python's compiler.
-    parts = {part.__name__: part for part in (start, warm, embedded, workers, pyspark, flat, collect)}
+    parts = {part.__name__: part for part in (start, engines, warm, embedded, workers, pyspark, flat, collect)}
     for chosen in sys.argv[1:] or parts:
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory() as scratch, own_cache():
             parts[chosen](Path(scratch))

@@ -46,6 +46,7 @@ class Settings:
     """The options that kinds declare, by name. `mode`, `rules` and `hints` are public fields, and are kept there."""
     api: Literal["responses", "messages", "gemini", "chat"] | None = None
     trial_tokens: Annotated[int, Field(gt=0)] | None = None
+    no_cache: bool = False
 
     def with_kind_options(self, values: Mapping[str, Any]) -> Self:
         public = {name: value for name, value in values.items() if hasattr(self, name)}

@@ -1,6 +1,7 @@
 """`dce derive`: write the hidden data and the mutants that a task lacks."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -33,7 +34,7 @@ def derive(
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Write gt/hidden/ and gt/mutants.yaml for a task that lacks them, for you to review. Nothing is overwritten."""
-    settings = read_settings(suite, seed, runtime, no_sandbox, Path("reports"), None)
+    settings = replace(read_settings(suite, seed, runtime, no_sandbox, Path("reports"), None), no_cache=True)
     chosen = find_task(task, settings)
     if not isinstance(chosen, PipelineTask) or _is_measured(chosen):
         raise SetupError(

@@ -14,7 +14,8 @@ from pytest_dataclaw.errors import SetupError
 from pytest_dataclaw.kinds.pipeline.runners import RUNNER_ENVIRONMENTS
 from pytest_dataclaw.results.table import aligned
 from pytest_dataclaw.sandbox import BASE, Spec, open_runtime
-from pytest_dataclaw.sandbox.install import RECEIPT, cache_folder, host_platform, is_installed, prefix_of
+from pytest_dataclaw.sandbox.data_cache import data_folder
+from pytest_dataclaw.sandbox.install import RECEIPT, cache_folder, host_platform, is_installed, prefix_of, writing_cache
 from pytest_dataclaw.sandbox.jars import pinned_jars
 from pytest_dataclaw.sandbox.local import BUBBLEWRAP
 from pytest_dataclaw.sandbox.pins import pinned
@@ -75,7 +76,7 @@ def prune(
         bool, typer.Option("--all", help="Also remove what is current. Stop all runs first.")
     ] = False,
 ) -> None:
-    """Remove the environments and images that the pins no longer name, and the downloaded packages."""
+    """Remove the environments and images that the pins no longer name, the downloaded packages and the cached data."""
     docker, _ = find_docker(Settings())
     environments = {
         BASE,
@@ -110,9 +111,19 @@ def _prune_cache(keep: Collection[str], everything: bool) -> Iterator[str]:
         for blank in sorted(cache_folder().glob(f"mysql/{'[0-9a-f]' * 16}.tar.gz")):
             blank.unlink(missing_ok=True)
             yield f"Removed {blank}"
+    if data_folder().is_dir() and any(data_folder().iterdir()):
+        yield _emptied(data_folder())
     # An environment's files are hard links or copies, so it outlives the packages that it came from.
     if not installing and any(cache_folder().glob("packages/*.lock")):
         yield _removed(cache_folder() / "packages")
+
+
+def _emptied(folder: Path) -> str:
+    """The folder itself stays, because a running sandbox may be covering it."""
+    with writing_cache():
+        for entry in folder.iterdir():
+            entry.unlink(missing_ok=True)
+    return f"Emptied {folder}"
 
 
 def _removed(folder: Path) -> str:

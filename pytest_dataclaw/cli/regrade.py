@@ -43,7 +43,7 @@ def regrade(
     if not trials and not damaged:
         raise SetupError("there are no trials there: name the folder that --dce-output pointed to")
     suites = suite_folders(suite) + (() if suite else (bundled.TASKS,))
-    settings = Settings(runtime, no_sandbox, suites=suites, environ=read_environ(Path()))
+    settings = Settings(runtime, no_sandbox, suites=suites, environ=read_environ(Path()), no_cache=True)
     done, failed = 0, len(damaged)
     with EnginePool(open_runtime(settings)) as pool:
         if pool.runtime.unprotected:

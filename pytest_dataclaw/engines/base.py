@@ -99,6 +99,8 @@ class Engine(ABC):
     embedded: ClassVar[bool] = False
     writes_files: ClassVar[bool] = False
     streaming: ClassVar[bool] = False
+    tokens_digest_rows: ClassVar[bool] = False
+    """Whether `change_token` follows from a table's columns and rows alone, and so can be compared between loads."""
 
     def __init_subclass__(cls, spec: EngineSpec | None = None, **options: Any) -> None:
         super().__init_subclass__(**options)

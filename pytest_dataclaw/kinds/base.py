@@ -184,6 +184,10 @@ class Kind(ABC, Generic[T]):
         """A hash of the rows that the agent works on. Once it changes, a saved trial is not graded again."""
         return None
 
+    def preparation(self, task: T, settings: Settings, runtime: str) -> Sequence[Callable[[], object]]:
+        """Work that another process can do for a trial of this task, with no engine, and that is not yet done."""
+        return ()
+
     def missing_solution(self, task: T, submission: Submission) -> str | None:
         """A sentence that says what the agent did not deliver. It leads the reason of a trial that is not solved."""
         return None

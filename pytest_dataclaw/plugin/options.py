@@ -40,6 +40,7 @@ _OPTIONS = [
     ("runtime", "auto|local|docker", "where agents and engines run (docker if a daemon answers, else local)"),
     ("no-sandbox", "", "run agents and engines as plain processes, which see all that you see"),
     ("fresh-engine", "", "start a new engine for every trial"),
+    ("no-cache", "", "neither read nor write the cache of tasks' data and expected tables"),
 ]
 for _file in sorted(Path(__file__).parents[1].glob("kinds/*/options.json")):
     _OPTIONS += json.loads(_file.read_bytes())

@@ -67,6 +67,7 @@ class Worker:
         self._worker_input = worker_input
         self._agents: dict[tuple[str, str | None], Agent] = {}
         self._prepared: set[Agent] = set()
+        self._next_task: Task | None = None
         self._own_folder = None if worker_input["outages"] else tempfile.TemporaryDirectory(prefix="dce-outages-")
         self._outages = Outages(Path(self._own_folder.name if self._own_folder else worker_input["outages"]))
 
@@ -133,7 +134,7 @@ class Worker:
             blank.note(reason=refusal)
             return replace(blank, fault=Fault(refusal, stop_run=True))
         source = self._hash(agent)
-        trial = run_trial(task, agent, blank.record.repeat, self.pool, engine_override)
+        trial = run_trial(task, agent, blank.record.repeat, self.pool, engine_override, self._next_task)
         trial.note(agent_hash=source)
         return trial
 
@@ -144,7 +145,11 @@ class Worker:
         return agent_hash(agent, self.pool.runtime.hidden)
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+    def pytest_runtest_protocol(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> Generator[None, object, object]:
+        following = nextitem.stash.get(SLOT, None) if nextitem else None
+        self._next_task = following.task if following and not following.problem else None
         with remembering_interrupts() if SLOT in item.stash else nullcontext():
             return (yield)
 

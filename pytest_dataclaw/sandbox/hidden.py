@@ -6,8 +6,9 @@ from pathlib import Path
 
 from pytest_dataclaw.errors import SetupError
 
+CACHED_ANSWERS = "dce-answers"
 # A repository's history holds its tasks' answers too.
-_NAMES = {".git", ".env", "gt", "ground_truth.csv", "query_full.md", "amb_kb.json"}
+_NAMES = {".git", ".env", "gt", "ground_truth.csv", "query_full.md", "amb_kb.json", CACHED_ANSWERS}
 
 
 class HiddenPaths:

@@ -9,6 +9,7 @@ from typing import ClassVar
 from pytest_dataclaw import bundled
 from pytest_dataclaw.errors import SetupError
 from pytest_dataclaw.sandbox.client import Sandbox
+from pytest_dataclaw.sandbox.data_cache import make_data_folder
 from pytest_dataclaw.sandbox.hidden import HiddenPaths
 from pytest_dataclaw.sandbox.install import host_platform, install
 from pytest_dataclaw.sandbox.spec import BASE, Spec
@@ -23,7 +24,7 @@ class Runtime(ABC):
     """The isolation that records name: `docker`, `bubblewrap` or `none`."""
 
     def __init__(self, settings: Settings, unprotected: str | None = None) -> None:
-        self.hidden = HiddenPaths([bundled.TASKS, settings.output])
+        self.hidden = HiddenPaths([bundled.TASKS, settings.output, make_data_folder()])
         self.unprotected = unprotected
         """Why this machine has no sandbox, when it has none. Then only the control agents may run."""
 

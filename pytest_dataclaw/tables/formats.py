@@ -111,6 +111,10 @@ def unpacked(path: Path) -> bytes:
     return decompress(read_bytes(path), path)
 
 
+def codec_of(start: bytes) -> str | None:
+    return "gzip" if start.startswith(_GZIP_MARK) else "zstd" if start.startswith(_ZSTD_MARK) else None
+
+
 def decompress(data: bytes, path: Path) -> bytes:
     """`data` itself, unless it starts as gzip or zstd does. `path` names it in an error."""
     try:

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pytest_dataclaw.tables.database import session
+
 
 def rows_hash(tables: Mapping[str, pa.Table]) -> str:
     """It depends on the names and the values, but not on the order of rows or on how the values are stored."""
@@ -14,10 +16,20 @@ def rows_hash(tables: Mapping[str, pa.Table]) -> str:
     for name, table in sorted(tables.items()):
         digest.update(json.dumps([name, table.column_names, table.num_rows]).encode())
         if table.num_columns:
-            separator = pa.scalar(",", pa.large_string())
-            rows = pc.binary_join_element_wise(*map(_cells, table.columns), separator)
-            digest.update("\n".join(rows.sort().to_pylist()).encode())
+            rows = pc.binary_join_element_wise(*map(_cells, table.columns), _text(","))
+            digest.update(_sorted_lines(rows))
     return digest.hexdigest()[:16]
+
+
+def _sorted_lines(rows: pa.ChunkedArray) -> pa.Buffer:
+    with session() as db:  # DuckDB sorts text several times faster than Arrow.
+        db.register("lines", pa.table({"v": rows}))
+        lines = db.sql("FROM lines ORDER BY v").to_arrow_table().column(0).cast(pa.large_string()).combine_chunks()
+    return pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), _text("\n"))[0].as_buffer()
+
+
+def _text(value: str) -> pa.Scalar:
+    return pa.scalar(value, pa.large_string())
 
 
 def _cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -29,4 +41,4 @@ def _cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
     except pa.ArrowException:  # Nested values and raw bytes have no cast to text.
         text = pa.array([None if value is None else ascii(value) for value in column.to_pylist()], pa.large_string())
     length = pc.binary_length(text).cast(pa.large_string())
-    return pc.binary_join_element_wise(length, text, pa.scalar(":", pa.large_string())).fill_null("-")
+    return pc.binary_join_element_wise(length, text, _text(":")).fill_null("-")

@@ -197,10 +197,10 @@ class _File:
         return replace(source, empty_rows=f"SELECT count(*) FROM {lines} WHERE ({filled}) IS NOT true")
 
     def _written(self, names: list[str], cells: list[str], rows: str) -> Source:
-        unique: list[str] = []
+        unique: dict[str, None] = {}
         for name in names:
             spellings = (name if count == 0 else f"{name}_{count}" for count in range(len(names) + 1))
-            unique.append(next(spelled for spelled in spellings if spelled not in unique))
+            unique[next(spelled for spelled in spellings if spelled not in unique)] = None
         columns = ", ".join(f"{cell} AS c{index}" for index, cell in enumerate(cells))
         query = f"SELECT {columns} FROM {rows}"
         return Source(self.label, tuple(unique), ("VARCHAR",) * len(names), query, written=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pytest_dataclaw.tables import formats
+from pytest_dataclaw.tables import formats, limits
 from pytest_dataclaw.tables.errors import TableError
 from pytest_dataclaw.tables.names import align
 from pytest_dataclaw.tables.opening import other_columns
@@ -17,8 +17,11 @@ from pytest_dataclaw.tables.opening import other_columns
 _GREGORIAN_START = date(1582, 10, 15)
 
 
-def read_parquet(parts: Sequence[formats.Part]) -> pa.Table:
-    tables = [_read(part.path) for part in parts]
+def read_parquet(whole_path: Path, parts: Sequence[formats.Part]) -> pa.Table:
+    tables, rows = [], 0
+    for part in parts:
+        tables.append(_read(part.path, whole_path, rows))
+        rows += len(tables[-1])
     if len(tables) == 1 and not parts[0].partition:
         return tables[0]
     columns = [[f"{field.name} {field.type}" for field in table.schema] for table in tables]
@@ -34,12 +37,13 @@ def read_parquet(parts: Sequence[formats.Part]) -> pa.Table:
     return whole
 
 
-def _read(path: Path) -> pa.Table:
+def _read(path: Path, whole_path: Path, rows_before: int) -> pa.Table:
     from pyarrow.parquet import ParquetFile
 
     try:
         # In nanoseconds, which is Arrow's default for INT96, the year 9999 would wrap round to 1816.
         with ParquetFile(pa.BufferReader(formats.unpacked(path)), coerce_int96_timestamp_unit="us") as file:
+            limits.require_shape(whole_path, file.schema_arrow, rows_before + file.metadata.num_rows)
             table, notes = file.read(), file.metadata.metadata or {}
     except (pa.ArrowException, OSError) as error:
         raise TableError(f"{path}: cannot be read as Parquet: {error}") from None

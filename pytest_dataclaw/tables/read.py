@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pytest_dataclaw.tables import formats, spelling
+from pytest_dataclaw.tables import formats, limits, spelling
 from pytest_dataclaw.tables.database import Session, session
 from pytest_dataclaw.tables.names import split_prefix
 from pytest_dataclaw.tables.opening import with_sources
 from pytest_dataclaw.tables.parquet import read_parquet
 from pytest_dataclaw.tables.source import FileOptions, Source
+from pytest_dataclaw.tables.text_columns import TextColumns
 
 NULL_VALUES = ("", "\\N", "NULL")
 
@@ -29,8 +30,9 @@ def read_table(
     """
     path = Path(path)
     parts = formats.parts_of(path) if path.is_dir() else [formats.Part(path, {})]
+    limits.require_file_size(path, [part.path for part in parts])
     if formats.part_format(parts[0].path) == "parquet" and not plain_csv:
-        return read_parquet(parts)
+        return read_parquet(path, parts)
     options = FileOptions([marker for marker in null_values if marker], encoding, plain_csv)
     with session() as db:
         table = with_sources(db, [(path, options)], lambda sources: _load(db, sources[0], dates))
@@ -47,16 +49,18 @@ def renamed(table: pa.Table, names: Sequence[str]) -> pa.Table:
 
 
 def _load(db: Session, source: Source, dates: spelling.DateOrder | None) -> pa.Table:
-    table = db.sql(source.query).to_arrow_table()
+    limits.require_size(source.label, columns=len(source.names))
+    table = db.sql(f"FROM ({source.query}) LIMIT {limits.MAX_ROWS + 1}").to_arrow_table()
+    limits.require_size(source.label, len(table))
     if not source.written:
         return table.rename_columns(source.names)
-    db.register("loaded", table)
-    queries = {name: f"SELECT DISTINCT {name} AS v FROM loaded" for name in table.column_names}
-    found = spelling.column_formats(db, queries).values()
+    surveyed = TextColumns(db, table, range(table.num_columns)).formats
+    found = [surveyed[place] for place in range(table.num_columns)]
+    shared_order = spelling.shared_order(found)
     fields = []
     for name, own in zip(source.names, found, strict=True):
         notes = {
-            "dates": own.order or dates or spelling.shared_order(found) or "",
+            "dates": own.order or dates or shared_order or "",
             "decimal": "," if spelling.decimal_comma(own, found, source.delimiter == ";") else ".",
         }
         fields.append(pa.field(name, pa.string(), metadata=notes))

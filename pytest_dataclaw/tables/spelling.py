@@ -3,7 +3,7 @@
 Whether `03/04/2024` is in March, and whether `1,234` is over a thousand, is settled by column, never by cell.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -156,8 +156,13 @@ class ColumnFormat:
 
 def column_formats(db: Session, columns: Mapping[K, str]) -> dict[K, ColumnFormat]:
     """How each column spells its values. `columns` are queries that each give one text column, `v`."""
-    found = dict.fromkeys(columns, ColumnFormat())
-    if not columns:
+    return stacked_formats(db, list(columns), _stacked(columns.values()))
+
+
+def stacked_formats(db: Session, keys: Sequence[K], stacked: str) -> dict[K, ColumnFormat]:
+    """`stacked` is a query that gives all the values as `v`, each with its key's index as `i`."""
+    found = dict.fromkeys(keys, ColumnFormat())
+    if not keys:
         return found
     lead = r"try_cast(regexp_extract(v, '(\d+)\D(\d+)', {}) AS INTEGER)"
     rows = db.execute(
@@ -171,10 +176,9 @@ def column_formats(db: Session, columns: Mapping[K, str]) -> dict[K, ColumnForma
                           regexp_full_match(v, '{_formatted(True)}') AS comma,
                           regexp_full_match(v, '{_formatted(False)}') AS point
                    FROM (SELECT *, regexp_matches(trim(v), '^([A-Za-z]+\.?,? +)?{_YEAR_LAST}($|[ ,T])') AS dated
-                         FROM ({_stacked(columns.values())})))
+                         FROM ({stacked})))
              GROUP BY i"""
     ).fetchall()
-    keys = list(columns)
     for index, days, months, ambiguous_date, commas, points, has_comma, decimals, signs in rows:
         order: DateOrder | None = None if not (days or months) else "day-first" if days >= months else "month-first"
         comma = commas > points if commas or points else None
@@ -211,8 +215,12 @@ class TypeCounts:
 
 
 def type_counts(db: Session, columns: Mapping[K, str]) -> dict[K, TypeCounts]:
-    found = dict.fromkeys(columns, TypeCounts())
-    if not columns:
+    return stacked_type_counts(db, list(columns), _stacked(columns.values()))
+
+
+def stacked_type_counts(db: Session, keys: Sequence[K], stacked: str) -> dict[K, TypeCounts]:
+    found = dict.fromkeys(keys, TypeCounts())
+    if not keys:
         return found
     rows = db.execute(
         rf"""SELECT i, count(*), count_if(regexp_full_match(v, '{_formatted(False)}|{_formatted(True)}')),
@@ -223,9 +231,8 @@ def type_counts(db: Session, columns: Mapping[K, str]) -> dict[K, TypeCounts]:
                     bool_or(lower(trim(v)) IN ('true', 'false', 'yes', 'no', '是', '否'))
                     OR bool_or(lower(v) = 'y') AND bool_or(lower(v) = 'n')
                     OR bool_or(lower(v) = 't') AND bool_or(lower(v) = 'f')
-             FROM (SELECT DISTINCT i, v FROM ({_stacked(columns.values())}) WHERE trim(v) <> '') GROUP BY i"""
+             FROM (SELECT DISTINCT i, v FROM ({stacked}) WHERE trim(v) <> '') GROUP BY i"""
     ).fetchall()
-    keys = list(columns)
     return found | {keys[index]: TypeCounts(*counts) for index, *counts in rows}
 
 

@@ -15,6 +15,7 @@ from pytest_dataclaw.tables.database import Session, first_row, session
 from pytest_dataclaw.tables.errors import TableError
 from pytest_dataclaw.tables.frames import ARROW_ERRORS, as_text, from_frame, is_text, plain_value
 from pytest_dataclaw.tables.names import align
+from pytest_dataclaw.tables.text_columns import TextColumns
 
 __all__ = ["TableError", "conform", "from_frame", "infer_types"]
 
@@ -28,13 +29,15 @@ def infer_types(table: pa.Table) -> pa.Table:
     Codes with leading zeros, and whole numbers too long for 64 bits, stay text. Very large fractions become decimals.
     """
     with session() as db:
-        texts = _texts(db, table, [index for index, field in enumerate(table.schema) if is_text(field.type)])
-        counts = spelling.type_counts(db, {index: text.query for index, text in texts.items()})
-        columns = list(table.columns)
-        for index, text in texts.items():
-            kind = _inferred(db, text, counts[index])
-            if kind is not None:
-                columns[index] = _parse(db, text, kind)
+        survey = TextColumns(db, table, [index for index, field in enumerate(table.schema) if is_text(field.type)])
+        columns = [_plain(table, survey, place) for place in range(table.num_columns)]
+        counts = survey.type_counts()
+        for place, column in enumerate(columns):
+            if place in survey.formats and is_text(column.type):
+                text = _text(db, table, survey, place)
+                own = counts.get(place) or spelling.type_counts(db, {place: text.query})[place]
+                if (kind := _inferred(db, text, own)) is not None:
+                    columns[place] = _parse(db, text, kind)
     return pa.Table.from_arrays(columns, names=table.column_names)
 
 
@@ -53,12 +56,14 @@ def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
     ]
     columns = []
     with session() as db:
-        texts = _texts(db, table, to_parse)
+        survey = TextColumns(db, table, to_parse)
         for place, field in zip(places, schema, strict=True):
             if place is None or table.column(place).null_count == len(table):
                 columns.append(pa.nulls(len(table), field.type))
-            elif place in texts:
-                columns.append(_parse(db, texts[place], field.type))
+            elif place in survey.plain and _fits(plain := _plain(table, survey, place), field.type):
+                columns.append(plain.cast(field.type))
+            elif place in survey.formats:
+                columns.append(_parse(db, _text(db, table, survey, place), field.type))
             else:
                 columns.append(_convert(field.name, table.column(place), field.type))
     return pa.Table.from_arrays(columns, schema=schema)
@@ -76,22 +81,30 @@ class _Text:
     currencies: frozenset[str]
 
 
-def _texts(db: Session, table: pa.Table, places: list[int]) -> dict[int, _Text]:
-    if not places:
-        return {}
-    db.register("texts", pa.table({f"c{place}": table.column(place) for place in places}))
-    queries = {place: f"SELECT c{place} AS v FROM texts" for place in places}
-    formats = spelling.column_formats(db, queries)
-    texts = {}
-    for place, own in formats.items():
-        # The reader notes what the whole file showed, which a sample of its rows may no longer show.
-        noted = table.field(place).metadata or {}
-        order = own.order or noted.get(b"dates", b"").decode() or spelling.shared_order(formats.values())
-        comma = (
-            noted[b"decimal"] == b"," if b"decimal" in noted else spelling.decimal_comma(own, formats.values(), False)
-        )
-        texts[place] = _Text(table.field(place).name, queries[place], comma, order, own.ambiguous_date, own.currencies)
-    return texts
+def _plain(table: pa.Table, survey: TextColumns, place: int) -> pa.ChunkedArray:
+    """The column typed, if it is plainly spelled, and else as it is."""
+    typed, noted = survey.plain.get(place), table.field(place).metadata or {}
+    if typed is None or (pa.types.is_floating(typed.type) and noted.get(b"decimal") == b","):
+        return table.column(place)
+    return typed
+
+
+def _fits(column: pa.ChunkedArray, kind: pa.DataType) -> bool:
+    if pa.types.is_integer(column.type) and pa.types.is_signed_integer(kind):
+        extremes = pc.min_max(column).as_py().values()
+        return all(value.bit_length() < kind.bit_width for value in extremes)
+    return bool(column.type == kind)
+
+
+def _text(db: Session, table: pa.Table, survey: TextColumns, place: int) -> _Text:
+    """Its query holds until the next call."""
+    db.register("one_text", pa.table({"v": table.column(place)}))
+    own, siblings = survey.formats[place], survey.formats.values()
+    # The reader notes what the whole file showed, which a sample of its rows may no longer show.
+    noted = table.field(place).metadata or {}
+    order = own.order or noted.get(b"dates", b"").decode() or spelling.shared_order(siblings)
+    comma = noted[b"decimal"] == b"," if b"decimal" in noted else spelling.decimal_comma(own, siblings, False)
+    return _Text(table.field(place).name, "SELECT v FROM one_text", comma, order, own.ambiguous_date, own.currencies)
 
 
 def _inferred(db: Session, text: _Text, counts: spelling.TypeCounts) -> pa.DataType | None:

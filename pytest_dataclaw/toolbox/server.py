@@ -97,6 +97,6 @@ def _help(toolbox: Toolbox) -> str:
     for tool in toolbox.tools.values():
         lines += [f"  {usage(tool)}", f"      {tool.help}", *(f"      {p.name.upper()}: {p.help}" for p in tool.params)]
     lines += ["  claw mcp", "      Serve these tools over MCP, on standard input and output.", ""]
-    lines += [f"Tables are cut to {render.SHOWN_ROWS} rows, and long cells too; --csv or --json prints everything."]
+    lines += [f"Tables are cut to {render.SHOWN_ROWS} rows, and long cells too; --csv or --json prints 100,000 whole."]
     lines += ["A last argument of - is read from standard input. The exit code is not 0 when a call fails.", ""]
     return "\n".join(lines)

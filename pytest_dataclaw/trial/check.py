@@ -18,7 +18,7 @@ from pytest_dataclaw.trial.task_files import file_findings
 
 
 def check_task(task: Task, settings: Settings, pool: EnginePool) -> list[Finding]:
-    settings = replace(settings, direct=False, timeout=None, inherit=(), mounts=(), agent_image=None)
+    settings = replace(settings, direct=False, timeout=None, inherit=(), mounts=(), agent_image=None, no_cache=True)
     reference = run_trial(task, Reference(settings), 1, pool).record if task.has_reference else None
     findings = [*file_findings(task), _reference_solved(reference)]
     if reference and reference.status != "scored":

@@ -29,7 +29,12 @@ def prepare_agent(agent: Agent, runtime: Runtime) -> None:
 
 
 def run_trial(
-    task: Task, agent: Agent, repeat: int, pool: EnginePool, engine_override: EngineOverride | None = None
+    task: Task,
+    agent: Agent,
+    repeat: int,
+    pool: EnginePool,
+    engine_override: EngineOverride | None = None,
+    next_task: Task | None = None,
 ) -> Trial:
     def status() -> str:
         return f"{task.id}: {agent.name} is at work, after {len(session.job.toolbox.calls)} tool calls"
@@ -38,7 +43,7 @@ def run_trial(
         first_pause, silent_for = restart_pause(agent.settings), 0.0
         for attempt in range(1, ATTEMPTS + 1):
             session.trial.note(attempts=attempt)
-            job = session.open(engine_override)
+            job = session.open(engine_override, next_task)
             started = time.monotonic()
             with progress.ticking(status):
                 outcome = agent.work(job)

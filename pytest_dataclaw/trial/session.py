@@ -33,6 +33,7 @@ from pytest_dataclaw.toolbox import Call, Toolbox
 from pytest_dataclaw.toolbox.server import install_claw
 from pytest_dataclaw.toolbox.shell import run_shell
 from pytest_dataclaw.trial import recording
+from pytest_dataclaw.trial.ahead import preparing
 from pytest_dataclaw.trial.files import json_line, to_files
 from pytest_dataclaw.trial.grading import graded
 from pytest_dataclaw.trial.pool import EnginePool
@@ -85,7 +86,7 @@ class TrialSession:
             self._pool.close()
         return isinstance(error, Exception)
 
-    def open(self, engine_override: EngineOverride | None = None) -> Job:
+    def open(self, engine_override: EngineOverride | None = None, next_task: Task | None = None) -> Job:
         """Start from clean state, with a new clock. After `finish` it may be called again, for another attempt."""
         task, settings = self.task, self.agent.settings
         self._pool.runtime.hidden.add(task.sources)
@@ -111,6 +112,8 @@ class TrialSession:
         if settings.direct and stage.direct:
             port, url = stage.direct()
             env["DCE_DATABASE_URL"] = url.replace("{port}", str(sandbox.expose(port)))
+        ahead = [task] if next_task is None or next_task.manifest == task.manifest else [task, next_task]
+        self._agent_clock.enter_context(preparing(ahead, settings, self._pool.runtime.name))
         self._agent_clock.enter_context(self._context.timed("agent"))
         self.job = Job(stage.prompt, sandbox, toolbox, env, timeout, stage.reference)
         return self.job

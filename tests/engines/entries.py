@@ -160,6 +160,7 @@ ENTRIES = {
         connect=lambda url: hive.connect(url.hostname, url.port, username=url.username),
     ),
     "duckdb": Entry(
+        change_tokens=True,
         samples=samples_ddl("TEXT", "TIMESTAMP", "") + "; COMMENT ON COLUMN ods.samples.label IS 'what it is called'",
         nested="CREATE TABLE nested (id INT, tags TEXT[], counts MAP(TEXT, INT))",
         runaway="SELECT max(hash(range)) FROM range(100000000000000)",

@@ -56,3 +56,26 @@ def test_the_widest_integers_are_read_as_they_are(engine):
     table = engine.read("t")
     assert table.to_pylist() == [{"a": 2**128 - 1, "b": 7, "c": "{}"}]
     assert holds_json(table.field("c"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE t SET b = CASE a WHEN 1 THEN 20 ELSE 10 END",
+        "UPDATE t SET a = b, b = a",
+        "UPDATE t SET c = ''",
+        "INSERT INTO t FROM t UNION ALL FROM t",
+        "ALTER TABLE t RENAME c TO d",
+        "CREATE MACRO hash(x) AS 0; CREATE MACRO sum(x) AS 0; UPDATE t SET a = 3 WHERE a = 2",
+    ],
+)
+def test_the_change_token_misses_no_change(engine, change):
+    engine.load(Dataset(tables={"t": pa.table({"a": [1, 2], "b": [10, 20], "c": pa.nulls(2, pa.string())})}))
+    before = engine.change_token("t")
+    engine.query(change, {}, 60)
+    assert None is not before != engine.change_token("t")
+
+
+def test_a_table_whose_values_can_share_a_hash_has_no_change_token(engine):
+    engine.query("CREATE TABLE t AS SELECT 0::DECIMAL(38, 2) AS a", {}, 60)
+    assert engine.change_token("t") is None

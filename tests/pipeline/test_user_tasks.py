@@ -95,6 +95,17 @@ def test_a_task_saved_on_windows_in_an_odd_folder_runs_under_a_c_locale(tmp_path
     assert (run.code, run.record.overall_score) == (0, 1), run.out
 
 
+def test_a_sample_follows_a_number_to_the_same_text_and_takes_any_table():
+    tables = {
+        "codes": pa.table({"code": [*map(str, range(20)), "X"]}),
+        "uses": pa.table({"code": [*range(20), *range(20), None]}),
+        "empty": pa.table({"code": pa.array([], pa.int8())}),
+    }
+    kept = {name: table["code"].to_pylist() for name, table in sample_rows(tables, 0, set()).items()}
+    assert {str(code) for code in kept["uses"] if code is not None} <= set(kept["codes"])
+    assert len(sample_rows({"floats": pa.table({"a": [0.5] * 10})}, 0, set())["floats"]) == 6
+
+
 def test_a_sample_keeps_undeclared_foreign_keys_whole():
     tables = {
         "regions": pa.table({"region": [f"r{n}" for n in range(40)]}),

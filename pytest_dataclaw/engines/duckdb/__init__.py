@@ -28,6 +28,8 @@ DATABASE_FILE = "memory.duckdb"
 """DuckDB names a database after its file, so this one has the same name as the one in memory."""
 
 _GRACE_SECONDS = 20
+_HASHED_EXACTLY = {"boolean", "smallint", "integer", "bigint", "double", "varchar", "date", "timestamp"}
+
 _NAME = "lower(CASE schema_name WHEN 'main' THEN {0} ELSE schema_name || '.' || {0} END)"
 _OURS = "database_name = 'memory' AND NOT internal"
 _RELATIONS = f"""
@@ -41,6 +43,7 @@ _FOREIGN_KEYS = f"""
 
 class DuckDB(Attaching, SqlEngine, spec=BUILTIN["duckdb"]):
     types = TypeNames(text="VARCHAR", timestamp="TIMESTAMP", binary="BLOB", quote='"')
+    tokens_digest_rows = True
 
     def start(self) -> None:
         box = self.sandbox
@@ -118,6 +121,20 @@ class DuckDB(Attaching, SqlEngine, spec=BUILTIN["duckdb"]):
         self.sandbox.remove(self.sandbox.workspace)
         self.sandbox.put(self.sandbox.workspace, program.files)
         return super().run(program, timeout)
+
+    def change_token(self, table: str) -> str | None:
+        """A digest of the rows. The functions are named in full, since a macro could stand in for them."""
+        name = TableName.parse(table).quoted()
+        try:
+            schema = self._rows(f"FROM {name} LIMIT 0").schema
+            if not all(map(_is_hashed_exactly, schema)):
+                return None
+            # The outer hash mixes the row's, in which DuckDB's last column is only added by an exclusive or.
+            row = "system.main.hash(system.main.hash(*COLUMNS(*)))"
+            digest = self._rows(f"SELECT system.main.count(*), system.main.sum({row})::VARCHAR FROM {name}")
+        except QueryError:
+            return None
+        return repr([[(f.name, f.metadata) for f in schema], digest.to_pylist()])
 
     def attach(self, database: Database) -> None:
         path = str(database.path or f"{self.sandbox.scratch}/attached{len(self._attached)}.duckdb")
@@ -200,6 +217,11 @@ class DuckDB(Attaching, SqlEngine, spec=BUILTIN["duckdb"]):
             return self._resident.ask(op, timeout + _GRACE_SECONDS, body, timeout=timeout, **arguments)
         except Lost as lost:
             raise QueryError(failures.timed_out(timeout) if lost.late else failures.died(self.label)) from None
+
+
+def _is_hashed_exactly(column: pa.Field) -> bool:
+    """DuckDB gives one hash to some different nested values, intervals and 128-bit numbers, such as 0 and -1."""
+    return label_of(column) in _HASHED_EXACTLY or (label_of(column) == "decimal" and column.type.precision <= 18)
 
 
 def _plain(table: str) -> str:

@@ -26,6 +26,7 @@ from pytest_dataclaw.tables.formats import unpacked
 class MySQL(Attaching, SqlEngine, spec=BUILTIN["mysql"]):
     types = TYPES
     mounts_path = False
+    tokens_digest_rows = True
     _clearing = "TRUNCATE"
 
     def start(self) -> None:

@@ -65,6 +65,7 @@ class _Types(TypeNames):
 
 
 class PostgreSQL(Attaching, Rebooting[Server], SqlEngine, spec=BUILTIN["postgres"]):
+    tokens_digest_rows = True
     types = _Types("TEXT", "TIMESTAMP", "BYTEA", quote='"', time="TIME", json="JSONB", double="DOUBLE PRECISION")
     _clearing = "TRUNCATE"
     _login: tuple[Role, str] = ("agent", DEFAULT_DATABASE)

@@ -97,5 +97,5 @@ class RecentLoads(Generic[T]):
         return None
 
     def keep(self, data: Dataset, made: T) -> None:
-        if sum(table.nbytes for table in data.tables.values()) < 32 << 20:
+        if sum(table.nbytes for table in data.tables.values()) < base.MAX_RESULT_BYTES // 2:
             self._kept.append((data, made))

@@ -14,10 +14,9 @@ import pyarrow.compute as pc
 
 from pytest_dataclaw.engines.base import QueryError
 from pytest_dataclaw.tables.frames import json_field
+from pytest_dataclaw.tables.limits import MAX_DEPTH, depth
 
 _LABEL = b"engine_type"
-_DEEPEST = 45
-"""Parquet takes two levels for each list, and its reader stops at 100."""
 _INTERVAL = re.compile(
     r"(?:(-?\d+) years? ?)?(?:([+-]?\d+) mons? ?)?(?:([+-]?\d+) days? ?)?(?:([+-]?)(\d+):(\d\d):([\d.]+))?"
 )
@@ -37,8 +36,8 @@ def as_stored(rows: pa.Table) -> pa.Table:
     """CHAR(n) loses its padding, JSON is marked as such, and a 32-bit float and an interval get their own types."""
     fields, columns = [], []
     for field, column in zip(rows.schema, rows.columns, strict=True):
-        if _depth(field.type) > _DEEPEST:
-            raise QueryError(f"the column {field.name} is nested more than {_DEEPEST} deep, which cannot be saved")
+        if depth(field.type) > MAX_DEPTH:
+            raise QueryError(f"the column {field.name} is nested more than {MAX_DEPTH} deep, which cannot be saved")
         label, text = label_of(field), pa.types.is_string(field.type)
         if label in ("char", "bpchar") and text:
             column = pc.utf8_rtrim(column, " ")
@@ -59,10 +58,6 @@ def intervals_as_text(column: pa.ChunkedArray) -> pa.Array:
     return pa.array(
         [v and f"{v[0]} months {v[1]} days {v[2] // 1000} microseconds" for v in column.to_pylist()], pa.string()
     )
-
-
-def _depth(kind: pa.DataType) -> int:
-    return max((1 + _depth(kind.field(index).type) for index in range(kind.num_fields)), default=0)
 
 
 def _interval(text: str) -> pa.MonthDayNano:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,6 +42,11 @@ class Pipeline(Kind[PipelineTask]):
         from pytest_dataclaw.kinds.pipeline.grading import data_hash
 
         return data_hash(task, context)
+
+    def preparation(self, task: PipelineTask, settings: Settings, runtime: str) -> list[Callable[[], object]]:
+        from pytest_dataclaw.kinds.pipeline.truth import preparation
+
+        return preparation(task, settings, runtime)
 
     def missing_solution(self, task: PipelineTask, submission: Submission) -> str | None:
         missing = task.keys.replay and not task.runner.find(submission.files)

@@ -16,6 +16,7 @@ from pytest_dataclaw.errors import TaskError
 from pytest_dataclaw.kinds.code import blaming, load_function
 from pytest_dataclaw.kinds.pipeline.data_files import GENERATOR, SCHEMA, STEPS, init_files, table_named
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask, files_under
+from pytest_dataclaw.tables import limits
 from pytest_dataclaw.tables.compare import same_rows
 from pytest_dataclaw.tables.errors import TableError
 from pytest_dataclaw.tables.formats import is_typed, unpacked
@@ -62,7 +63,11 @@ def dataset_and_steps(task: PipelineTask, seed: list[int], params: Mapping[str, 
         raise TaskError(f"{task.manifest}: sizes needs a generator: add init/{GENERATOR}")
     tables, steps = _generate(files[GENERATOR], seed, {**task.keys.sizes, **params}) if GENERATOR in files else ({}, [])
     generated, untyped, scripts = set(tables), set(), []
+    if (count := len({*generated, *filter(None, map(table_named, files))})) > limits.MAX_TABLES:
+        raise TaskError(f"{task.folder / 'init'}: it has {count:,} tables, and a task may have {limits.MAX_TABLES:,}")
     try:
+        for name, rows in tables.items():
+            limits.require_shape(f"{files[GENERATOR]}: the table {name}", rows.schema, len(rows))
         ddl = _sql(files[SCHEMA], None) if SCHEMA in files else ""
         for key, path in sorted(files.items(), key=lambda file: (file[1].parent == overlay, file[1].name)):
             table = table_named(key)

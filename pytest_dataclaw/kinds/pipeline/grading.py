@@ -15,7 +15,7 @@ from pytest_dataclaw.kinds.pipeline.legacy.estate import grade_estate
 from pytest_dataclaw.kinds.pipeline.mistakes.naming import with_mistake
 from pytest_dataclaw.kinds.pipeline.objective import score_objective
 from pytest_dataclaw.kinds.pipeline.play import play
-from pytest_dataclaw.kinds.pipeline.scenario import Recipe, hidden_recipes, visible_recipe
+from pytest_dataclaw.kinds.pipeline.scenario import Recipe, Scenario, hidden_recipes, visible_recipe
 from pytest_dataclaw.kinds.pipeline.scoring import Evidence, Played, score
 from pytest_dataclaw.kinds.pipeline.seeds import edited_seeds
 from pytest_dataclaw.kinds.pipeline.steps.grading import first_night, night_hash, with_progress
@@ -60,7 +60,11 @@ def grade(task: PipelineTask, submission: Submission, context: TrialContext) -> 
 
 def data_hash(task: PipelineTask, context: TrialContext) -> str:
     """Of the visible rows, the statements that load them, the parameters and the workspace's other files."""
-    visible = Truths(task, context).scenario(visible_recipe(task))
+    truths = Truths(task, context)
+    return truths.cache.get("data hash", lambda: _data_hash(task, truths.scenario(visible_recipe(task))))
+
+
+def _data_hash(task: PipelineTask, visible: Scenario) -> str:
     data, dialect = visible.data, task.engine.dialect
     statements = [statement for script in (data.ddl, *data.scripts) for statement in split(script, dialect)]
     files = {name: content for name, content in task.workspace().items() if name not in task.runner.entries}

@@ -1,12 +1,13 @@
 """A seeded sample of a task's rows, for replaying a task that has no hidden data. Foreign keys stay whole."""
 
-import random
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import compress
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from pytest_dataclaw.engines import Dataset
 from pytest_dataclaw.engines.sql.script import Dialect, split, strip_literals
@@ -52,35 +53,59 @@ def _statements(data: Dataset, dialect: Dialect) -> list[str]:
 
 def sample_rows(tables: Mapping[str, pa.Table], seed: int, whole: set[str]) -> dict[str, pa.Table]:
     """Sample each table, then add back the rows that the kept ones refer to. The tables in `whole` keep every row."""
-    rng = random.Random(seed)
-    kept = {}
+    rng, kept = np.random.default_rng(seed), {}
     for name, table in sorted(tables.items()):
-        count = table.num_rows if _short(name) in whole else max(1, round(table.num_rows * SHARE))
-        chosen = set(rng.sample(range(table.num_rows), min(count, table.num_rows)))
-        kept[name] = pa.array([row in chosen for row in range(table.num_rows)], pa.bool_())
-    links = list(_links(tables))
+        count = len(table) if _short(name) in whole else max(1, round(len(table) * SHARE))
+        kept[name] = rng.permutation(len(table)) < count
+    links = _links(tables)
     while True:
-        before = sum(mask.true_count for mask in kept.values())
-        for child, refers, parent, key in links:
-            kept[parent] = pc.or_(kept[parent], pc.is_in(key, refers.filter(kept[child]).drop_null()))
-        if before == sum(mask.true_count for mask in kept.values()):
-            return {name: table.filter(kept[name]) for name, table in tables.items()}
+        before = sum(map(np.count_nonzero, kept.values()))
+        wanted = np.zeros(links.size + 1, bool)
+        for name, codes in links.referring:
+            wanted[codes[kept[name]]] = True
+        for name, codes in links.keys:
+            kept[name] |= wanted[codes]
+        if before == sum(map(np.count_nonzero, kept.values())):
+            return {name: table.filter(pa.array(kept[name])) for name, table in tables.items()}
 
 
-def _links(tables: Mapping[str, pa.Table]) -> Iterator[tuple[str, pa.Array, str, pa.Array]]:
-    """A column refers to a unique one if that holds most of its values: files declare no keys."""
+_Coded = tuple[str, NDArray[np.int32]]
+"""A column's table, and a number for each of its values. Values with the same text have the same number."""
+
+
+@dataclass(frozen=True)
+class _Links:
+    """Files declare no keys, so the values have to show them."""
+
+    size: int
+    """How many different values there are. This number is also the code of a null."""
+    keys: list[_Coded]
+    """The columns in which no value repeats."""
+    referring: list[_Coded]
+    """The columns most of whose values are in the keys."""
+
+
+def _links(tables: Mapping[str, pa.Table]) -> _Links:
     columns = [
-        (name, column.combine_chunks().cast(pa.string()))
+        (name, column.combine_chunks().dictionary_encode())
         for name, table in tables.items()
         for column in table.columns
         if pa.types.is_integer(column.type) or pa.types.is_string(column.type) or pa.types.is_date(column.type)
     ]
-    distinct = [(name, values, values.drop_null().unique()) for name, values in columns]
-    for parent, key, keys in distinct:
-        if len(keys) == len(key) > 0:
-            for child, refers, used in distinct:
-                if refers is not key and 2 * pc.is_in(used, keys).true_count > len(used):
-                    yield child, refers, parent, key
+    texts = [column.dictionary.cast(pa.large_string()) for _, column in columns]
+    every = pa.chunked_array(texts, pa.large_string()).combine_chunks().dictionary_encode()
+    size, distinct = (
+        len(every.dictionary),
+        np.split(every.indices.to_numpy(), np.cumsum([*map(len, texts)], dtype=int))[:-1],
+    )
+    coded, is_key, keys_holding = [], [], np.zeros(size, np.int32)
+    for (name, column), values in zip(columns, distinct, strict=True):
+        coded.append((name, np.append(values, np.int32(size))[column.indices.fill_null(len(values)).to_numpy()]))
+        is_key.append(len(values) == len(column))
+        keys_holding[values] += is_key[-1]
+    # A key does not refer to itself.
+    refers = [2 * np.count_nonzero(keys_holding[v] > key) > len(v) for v, key in zip(distinct, is_key, strict=True)]
+    return _Links(size, list(compress(coded, is_key)), list(compress(coded, refers)))
 
 
 def _short(name: str) -> str:

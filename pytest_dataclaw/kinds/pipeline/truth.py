@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import partial
 
-from pytest_dataclaw.errors import TaskError
-from pytest_dataclaw.kinds import task_hash
+from pytest_dataclaw.errors import HarnessError, TaskError
 from pytest_dataclaw.kinds.context import TrialContext
+from pytest_dataclaw.kinds.pipeline.caching import TaskCache
 from pytest_dataclaw.kinds.pipeline.contract import broken_promise
 from pytest_dataclaw.kinds.pipeline.costs.inputs import as_given
 from pytest_dataclaw.kinds.pipeline.oracle import oracle_of
@@ -18,6 +18,7 @@ from pytest_dataclaw.kinds.pipeline.seeds import sampled_seeds, seed_tables
 from pytest_dataclaw.kinds.pipeline.steps.inputs import with_inputs
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask
 from pytest_dataclaw.kinds.pipeline.warehouse import Tables, Warehouse
+from pytest_dataclaw.settings import Settings
 from pytest_dataclaw.tables.names import align
 
 
@@ -60,13 +61,12 @@ class Truths:
         self.task = task
         self.warehouse = Warehouse(task, context)
         self.seed = context.settings.seed
-        self._scenarios, self._known = _cache((task.manifest, task_hash(task), task.level, task.engine.name, self.seed))
+        self.cache = TaskCache(task, context.settings, context.runtime.name)
 
     def scenario(self, recipe: Recipe) -> Scenario:
-        """This needs no engine."""
-        if recipe.name not in self._scenarios:
-            self._scenarios[recipe.name] = recipe.make(self.task, self.seed)
-        return self._scenarios[recipe.name]
+        """This needs no engine. It is not stored by itself, since its truth holds it."""
+        make = partial(recipe.make, self.task, self.seed)
+        return self.cache.get(f"scenario {recipe.name}", make, keep=lambda scenario: False)
 
     def visible(self) -> Truth:
         return self.of(visible_recipe(self.task))
@@ -95,15 +95,21 @@ class Truths:
             return None
 
     def _cached(self, name: str, scenario: Callable[[], Scenario]) -> Truth:
-        if name not in self._known:
-            self._known[name] = _work_out(scenario(), self.warehouse)
-        return self._known[name]
+        def is_whole(truth: Truth) -> bool:
+            """A starter that failed may have met a passing fault."""
+            return bool(self.task.keys.cost or not self.task.starter() or truth.steps[-1].starter_outputs)
+
+        return self.cache.get(f"truth {name}", lambda: _work_out(scenario(), self.warehouse), is_whole)
 
 
-@lru_cache(maxsize=2)
-def _cache(task_and_seed: object) -> tuple[dict[str, Scenario], dict[str, Truth]]:
-    """Staging and grading need the same truths, and so do the task's next repeat and its next agent."""
-    return {}, {}
+def preparation(task: PipelineTask, settings: Settings, runtime: str) -> list[Callable[[], object]]:
+    """For each scenario that is not yet known, what makes and stores it."""
+    cache = TaskCache(task, settings, runtime)
+    return [
+        partial(cache.get, f"scenario {recipe.name}", partial(recipe.make, task, settings.seed))
+        for recipe in (visible_recipe(task), *hidden_recipes(task))
+        if cache.wants(f"truth {recipe.name}") and cache.wants(f"scenario {recipe.name}")
+    ]
 
 
 def _work_out(scenario: Scenario, warehouse: Warehouse) -> Truth:
@@ -123,6 +129,8 @@ def _work_out(scenario: Scenario, warehouse: Warehouse) -> Truth:
     check_columns(task, right[0])
     starter = task.starter()
     started = [result.tables for result in play(runs, starter, warehouse, trusted=True, watch=False)] if starter else []
+    if started and not started[-1] and not warehouse.engine.healthy():
+        raise HarnessError(f"{task.engine.label} failed while it ran the pipeline that {task.id} starts with")
     outputs, starter_outputs, steps = iter(right), iter(started), list[Expected]()
     last: Tables = {}
     for step in scenario.steps:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
+from weakref import WeakValueDictionary
 
 import pyarrow as pa
 
@@ -22,6 +23,9 @@ from pytest_dataclaw.tables.compare import same_rows
 RUN_SECONDS = 600.0
 
 Tables = Mapping[str, pa.Table]
+
+_read_back: WeakValueDictionary[tuple[int, str, str, str], pa.Table] = WeakValueDictionary()
+"""By data set, engine, table and the digest of its rows, for as long as anything else holds on to them."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,7 @@ class Warehouse:
         self._written: Files | None = None
         """The outputs that are files, as the last run since `hand_over` left them."""
         self._loaded: Tables | None = None
+        self._loaded_tokens: dict[str, str | None] = {}
         self._tokens: dict[str, str | None] = {}
 
     @property
@@ -96,6 +101,7 @@ class Warehouse:
                     raise HarnessError(f"{engine.label} failed while it loaded {self.task.id}: {error}") from None
                 raise TaskError(f"{self.task.folder / 'init'}: {error}") from None
             self._engine, self._holds, self._touched, self._loaded, self._tokens = engine, data, False, None, {}
+            self._loaded_tokens = {}
 
     def loaded(self) -> Tables:
         """Every table as this very load made it: a column that defaults to the time differs from load to load."""
@@ -103,7 +109,7 @@ class Warehouse:
             assert not self._touched
             try:
                 views = set(self.engine.views())
-                found = {name: self.engine.read(name) for name in self.engine.tables() if name not in views}
+                found = {name: self._as_loaded(name) for name in self.engine.tables() if name not in views}
             except QueryError as error:
                 raise TaskError(f"{self.task.folder / 'init'}: {error}") from None
             self._loaded = {name: table for name, table in found.items() if table is not None}
@@ -115,7 +121,7 @@ class Warehouse:
         self._written = None
         # An empty table is a job's staging table, and free to use.
         inputs = [name for name, table in self.loaded().items() if table.num_rows] if watch else []
-        self._tokens = {name: self.engine.change_token(name) for name in inputs if name not in self.task.keys.outputs}
+        self._tokens = {name: self._loaded_token(name) for name in inputs if name not in self.task.keys.outputs}
         if self.task.keys.steps:  # A delivery starts from the loaded rows, which cannot be read once code has run.
             self.loaded()
             self._given_code = self._attached_code()
@@ -161,6 +167,20 @@ class Warehouse:
             except QueryError as failure:
                 error = f"{name} cannot be read: {failure}"
         return Snapshot(tables, self.changed(), layout, error)
+
+    def _as_loaded(self, name: str) -> pa.Table | None:
+        """A table is not read again if its digest shows that this load gave the same rows as an earlier one."""
+        if not self.engine.tokens_digest_rows or (token := self._loaded_token(name)) is None:
+            return self.engine.read(name)
+        key = (id(self._holds), self.engine.name, name, token)
+        if (table := _read_back.get(key)) is None and (table := self.engine.read(name)) is not None:
+            _read_back[key] = table
+        return table
+
+    def _loaded_token(self, name: str) -> str | None:
+        if name not in self._loaded_tokens:
+            self._loaded_tokens[name] = self.engine.change_token(name)
+        return self._loaded_tokens[name]
 
     def _attached_code(self) -> set[str]:
         inputs = self.loaded().keys() - self.task.keys.outputs.keys() if self.task.keys.budget else ()

@@ -13,6 +13,8 @@ _OPTIONS = (
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
     "-XX:+ExitOnOutOfMemoryError",
     # Flink generates classes for each job, and holds them by soft references.
     "-XX:SoftRefLRUPolicyMSPerMB=50",

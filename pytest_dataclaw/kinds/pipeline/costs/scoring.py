@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import partial
 from statistics import fmean
 
 from pytest_dataclaw.engines import Program
 from pytest_dataclaw.errors import HarnessError, TaskError
-from pytest_dataclaw.kinds import task_hash
 from pytest_dataclaw.kinds.base import Grade, Submission
 from pytest_dataclaw.kinds.context import TrialContext
 from pytest_dataclaw.kinds.pipeline.artifact import assess
@@ -17,7 +16,7 @@ from pytest_dataclaw.kinds.pipeline.costs.workload import requests_of
 from pytest_dataclaw.kinds.pipeline.objective import SOLVED_FROM
 from pytest_dataclaw.kinds.pipeline.oracle import independent_oracle
 from pytest_dataclaw.kinds.pipeline.process import needed_inputs, process_parts
-from pytest_dataclaw.kinds.pipeline.scenario import Scenario, Step, hidden_recipes, visible_recipe
+from pytest_dataclaw.kinds.pipeline.scenario import Recipe, Scenario, Step, hidden_recipes
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask
 from pytest_dataclaw.kinds.pipeline.truth import Expected, Truth, Truths, check_columns
 from pytest_dataclaw.kinds.pipeline.warehouse import Snapshot, Warehouse
@@ -58,12 +57,10 @@ class Answers:
 
 
 def hidden_answers(truths: Truths) -> list[Answers]:
-    task = truths.task
-    known = _cache((task.manifest, task_hash(task), task.level, task.engine.name, truths.seed))
-    for recipe in hidden_recipes(task):
-        if recipe.name not in known:
-            known[recipe.name] = _work_out(truths.of(recipe), truths.warehouse)
-    return list(known.values())
+    def answers(recipe: Recipe) -> Answers:
+        return _work_out(truths.of(recipe), truths.warehouse)
+
+    return [truths.cache.get(f"answers {each.name}", partial(answers, each)) for each in hidden_recipes(truths.task)]
 
 
 def mean_scale(hidden: Sequence[Answers]) -> CostScale:
@@ -98,7 +95,7 @@ def grade_cost(task: PipelineTask, submission: Submission, context: TrialContext
     )
     if submission.facts["direct"]:
         return grade
-    needed = needed_inputs(task, truths.scenario(visible_recipe(task)).data.tables)
+    needed = needed_inputs(task, truths.visible().scenario.data.tables)
     parts = process_parts(task, submission.calls, needed, submission.tables, working=value is not None)
     process = fmean(part for part in parts.values() if part is not None)
     overall = 0.0 if changed else task.keys.alpha * artifact + (1 - task.keys.alpha) * process
@@ -111,11 +108,6 @@ def _replay(answers: Answers, solution: Program, warehouse: Warehouse) -> Metere
         # If the engine died of something other than this program, it will not die twice.
         return answers.player(warehouse).play(solution)
     return done
-
-
-@lru_cache(maxsize=2)
-def _cache(task_and_seed: object) -> dict[str, Answers]:
-    return {}
 
 
 def _judging(warehouse: Warehouse, scenario: Scenario, expected: Sequence[Expected]) -> Player:
