@@ -1,6 +1,7 @@
 """Print a `-k` expression for the tasks that CI checks besides the quick ones.
 
-They are a core task on each engine, chosen by the commit's hash, one dbt task, and one of each challenge family.
+They are a core task on each engine, chosen by the commit's hash, a dbt and an Iceberg task, and one challenge of each
+family.
 """
 
 import random
@@ -12,7 +13,7 @@ from pytest_dataclaw.kinds import find_manifests, load_task
 from pytest_dataclaw.settings import Settings
 
 # The others of these sets take minutes each.
-FIXED = ["dbt_003", "tune_001", "resolve_002", "ask_001", "migrate_001", "operate_002"]
+FIXED = ["dbt_003", "iceberg_001", "tune_001", "resolve_002", "ask_001", "migrate_001", "operate_002"]
 
 rng = random.Random(subprocess.run(["git", "rev-parse", "HEAD"], stdout=subprocess.PIPE, check=True).stdout)
 by_engine = defaultdict(list)

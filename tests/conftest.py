@@ -1,9 +1,23 @@
+import psutil
 import pytest
 
 from pytest_dataclaw.sandbox import open_runtime
 from pytest_dataclaw.settings import Settings
 from pytest_dataclaw.trial.pool import EnginePool
 from tests.support import ROOT, need
+
+GIGABYTES_A_WORKER = 4
+SLOWEST_FILES = ("test_same_scores.py", "test_conformance.py", "test_harbor_run.py", "test_install.py")
+
+
+def pytest_xdist_auto_num_workers():
+    """One for each core, as far as the memory has room for their engines."""
+    return max(1, min(psutil.cpu_count(), (psutil.virtual_memory().total >> 30) // GIGABYTES_A_WORKER))
+
+
+def pytest_collection_modifyitems(items):
+    """Whole files go to the workers in this order, so that no long one is left for the end."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
 
 
 @pytest.fixture(scope="session")

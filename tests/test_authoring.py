@@ -72,7 +72,8 @@ def test_try_opens_a_shell_on_a_terminal(tmp_path):
 def test_tasks_are_exported_whole_and_by_engine_without_answers(tmp_path):
     assert run_dce("tasks", "--export", tmp_path, cwd=tmp_path).code == 0
     entries = [json.loads(line) for line in (tmp_path / "hivesql.jsonl").read_text().splitlines()]
-    assert sorted(entry["id"] for entry in entries) == [*(f"hivesql_{n:03}" for n in range(1, 29)), "tune_006"]
+    core = [f"hivesql_{n:03}" for n in range(1, 29)]
+    assert sorted(entry["id"] for entry in entries) == [*core, "migrate_006", "tune_006"]
     first = next(entry for entry in entries if entry["id"] == "hivesql_001")
     assert first["prompt"] in (TASKS / "offline-compute/HiveSQL/hivesql_001/task.md").read_text()
     assert len((tmp_path / "tasks.jsonl").read_text().splitlines()) == len(list(find_manifests(TASKS)))

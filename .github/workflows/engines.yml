@@ -18,9 +18,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        engine: [duckdb, pyspark, hivesql, mysql, prestosql, flinksql, postgres, mongodb, sqlite]
+        engine: [duckdb, pyspark, hivesql, mysql, prestosql, iceberg, flinksql, postgres, mongodb, sqlite]
+        include:
+          # The core HiveSQL tasks once more, on Apache Hive itself.
+          - engine: hive
+            tasks: core and hivesql
+            options: --dce-engine=hivesql=hive
     env:
       ENGINE: ${{ matrix.engine }}
+      TASKS: ${{ matrix.tasks || matrix.engine }}
+      PYTEST_ADDOPTS: ${{ matrix.options }}
       DCE_CACHE: /home/runner/dce-cache
     steps:
       - uses: actions/checkout@v7
@@ -40,11 +47,11 @@ jobs:
           pip install -e .
           dce engines install "$ENGINE" --runtime local
       - name: Check the tasks
-        run: pytest tasks -m "$ENGINE" -n 2 --dce-runtime=local --dce-check --dce-output="$RUNNER_TEMP/check"
+        run: pytest tasks -m "$TASKS" -n 2 --dce-runtime=local --dce-check --dce-output="$RUNNER_TEMP/check"
       - name: Run the reference agent
         if: ${{ !cancelled() }}
         run: >
-          pytest tasks -m "$ENGINE" -n 2 --dce-runtime=local --agent reference --dce-threshold=solved
+          pytest tasks -m "$TASKS" -n 2 --dce-runtime=local --agent reference --dce-threshold=solved
           --dce-report=json --dce-output="$RUNNER_TEMP/run"
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
