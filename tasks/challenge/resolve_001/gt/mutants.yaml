@@ -1,15 +1,15 @@
-- name: login-key-taken-as-opaque
-  class: unit-or-format
-  why: login_key is a digest of the email address, so it links shop accounts to the call centre's records.
-  find: (hashlib.md5, hashlib.sha256)
-  replace: ()
 - name: ignores-points-returns-and-vouchers
   class: wrong-key
   why: Carried points, a return and a voucher each lead back to purchases on another record of the same person.
-  find: links >> bit & 1 for
-  replace: (links & 15) >> bit & 1 for
-- name: tills-read-alike
-  class: unit-or-format
-  why: Some stores key in the given name as the surname.
-  find: avg(length(surname)) < avg(length(given)) AS swapped
-  replace: false AS swapped
+  find: L[k] += x
+  replace: L[k] += 0
+- name: one-loyalty-card-each
+  class: duplicate-records
+  why: Each system has duplicates of its own, and many people hold several loyalty cards.
+  find: '"further_pos": (-0.144,'
+  replace: '"further_pos": (-99.0,'
+- name: only-records-of-one-time
+  class: point-in-time
+  why: A person's records can lie years apart, with a move or a marriage between them.
+  find: '"time_span": (0.583,'
+  replace: '"time_span": (-99.0,'
