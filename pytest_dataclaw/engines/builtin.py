@@ -196,7 +196,7 @@ _SPECS = (
         name="hive",
         driver="pytest_dataclaw.engines.hive:Hive",
         label="Hive",
-        version="Apache Hive 4.0.1, Tez 0.10.4",
+        version="4.0.1, Tez 0.10.4",
         dialect=Dialect(backslash_escapes=True, double_quoted_strings=True, backticks=True, parser="hive"),
         environments=(HIVE,),
         memory_mb=2560,

@@ -36,7 +36,7 @@ def test_the_table_of_disagreements_is_true(pool, name, column):
 def test_it_names_apache_hives_version(pool):
     engine = pool.get("hive")
     version = engine.query("SELECT version()", {}, PATIENCE).rows[0][0].as_py().split()[0]
-    assert f"Apache Hive {version}," in engine.version
+    assert engine.version.startswith(f"{version},")
 
 
 def test_a_production_script_runs_without_its_cluster(pool):

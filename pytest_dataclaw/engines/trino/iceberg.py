@@ -55,6 +55,7 @@ class Iceberg(PrestoSQL, spec=BUILTIN["iceberg"]):
             f"Rows in data files, deleted ones included: {current.get('total-records', 0)}",
             f"Delete files: {delete_files}",
             f"Files that are stored but not current: {len(on_disk) - data_files - delete_files}",
+            f"Tables and views in the catalog: {', '.join(self.tables())}",
         ]
 
     def _run_script(self, sql: str, params: Mapping[str, str]) -> list[str]:

@@ -21,6 +21,12 @@ def rule_no_older_file_is_stored(result):
         assert not older, f"{older} older files of {table} are still stored"
 
 
+def rule_no_copy_is_left(result):
+    listed = re.findall(r"^Tables and views in the catalog: (.*)$", result.layout["shop.accounts"], re.M)
+    added = set(listed[-1].split(", ")) - set(result.inputs)
+    assert not added, f"{', '.join(sorted(added))} was left behind"
+
+
 def rule_the_tables_are_still_partitioned(result):
     for table, by in PARTITIONING.items():
         assert f"partitioning = ARRAY['{by}']" in result.layout[table], f"{table} must stay partitioned by {by}"

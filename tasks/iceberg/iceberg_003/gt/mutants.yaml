@@ -23,3 +23,8 @@
   why: Somebody who only ever ordered as a guest may ask to be erased too.
   find: FULL JOIN due
   replace: LEFT JOIN due
+- name: keeps-a-backup
+  class: unsafe-write
+  why: A copy that was taken for safety still holds the erased accounts.
+  find: MERGE INTO shop.orders o
+  replace: CREATE TABLE IF NOT EXISTS shop.accounts_backup AS SELECT * FROM shop.accounts; MERGE INTO shop.orders o
