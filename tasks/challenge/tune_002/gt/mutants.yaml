@@ -1,15 +1,15 @@
-- name: follows-clearing-accounts
-  class: wrong-filter
-  why: A page that was read for a neighbour also has transfers of clearing accounts, which must not be followed.
-  find: FROM reached_2 WHERE get_byte((TABLE home), key >> 1) < 255
-  replace: FROM reached_2
-- name: forgets-earlier-pages
+- name: last-day-left-out
+  class: time-boundary
+  why: The period includes its last day.
+  find: date_mi('${to_day}','2024-01-01')
+  replace: date_mi('${to_day}','2024-01-02')
+- name: reads-the-first-page-only
   class: dropped-rows
-  why: A hop skips the pages that earlier hops have read, so it needs their rows too.
-  find: (TABLE rows_1 UNION ALL TABLE rows_2 UNION ALL TABLE rows_3 UNION ALL TABLE rows_4)
-  replace: rows_4
+  why: An account's payments can run on over several pages.
+  find: FOR j IN 0..int4mod(c,8) LOOP
+  replace: FOR j IN 0..0 LOOP
 - name: reaches-an-account-twice
   class: duplicate-records
   why: Money goes round in circles, and an account belongs to the first hop that reaches it.
-  find: EXCEPT (TABLE reached_0 UNION ALL TABLE reached_1 UNION ALL TABLE reached_2))
-  replace: EXCEPT TABLE reached_2)
+  find: nf:=NULL; cnt:=0;
+  replace: nf:=NULL; seen:=NULL; cnt:=0;
