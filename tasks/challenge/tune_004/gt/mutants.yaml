@@ -1,20 +1,15 @@
-- name: side-strips-left-out
-  class: dropped-rows
-  why: Whole strips answer a rectangle that is some metres too narrow, and the fee needs the exact one.
-  find: "@middle, @sides)"
-  replace: "@middle)"
-- name: east-edge-included
+- name: north-edge-included
   class: wrong-filter
-  why: A ride on the east edge belongs to the next zone.
-  find: AND ${east} - 1'
-  replace: AND ${east}'
-- name: ended-ride-still-overdue
+  why: A ride on the north edge belongs to the next zone.
+  find: k=1+${north}*2
+  replace: k=1+LEAST(${north}+1,12000)*2
+- name: last-minute-included
   class: time-boundary
-  why: A ride that ends at that very second has ended.
-  find: ended > @to * 60
-  replace: ended >= @to * 60
-- name: four-hours-not-yet-overdue
-  class: time-boundary
-  why: Exactly four hours is overdue.
-  find: started <= @to * 60 - 14400
-  replace: started < @to * 60 - 14400
+  why: A ride that starts at the very end of the period is outside it.
+  find: '''${to_time}'')'
+  replace: '''${to_time}'')+1'
+- name: keeps-earlier-overdue-rides
+  class: unsafe-write
+  why: Each request replaces the list of overdue rides.
+  find: DELETE FROM overdue_rides;
+  replace: DO 0;

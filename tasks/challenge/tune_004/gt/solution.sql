@@ -1,104 +1,152 @@
--- A total is one number: rides times 2^32, plus cents.
-SET group_concat_max_len = 4000000, sort_buffer_size = 128000000, tmp_table_size = 200000000;
+-- A total is one number: cents times 2^20, plus rides. The table d has a range tree over x, whose three levels are
+-- 256 m, 16 m and 1 m wide, and running totals over time. Each request reads about a dozen of its rows, by key.
+SET sort_buffer_size=67108864,tmp_table_size=268435456,max_heap_table_size=268435456,group_concat_max_len=1000000,
+  cte_max_recursion_depth=100000;
+CREATE TABLE d(k INT PRIMARY KEY,v VARBINARY(192) NOT NULL)ROW_FORMAT=COMPRESSED KEY_BLOCK_SIZE=4;
+CREATE TEMPORARY TABLE n(i INT PRIMARY KEY);
+INSERT INTO n WITH RECURSIVE r(i) AS(SELECT 0 UNION ALL SELECT i+1 FROM r WHERE i<21600)SELECT i FROM r;
 
-CREATE TEMPORARY TABLE numbers (n INT PRIMARY KEY) AS
-WITH RECURSIVE counted (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counted WHERE n < 999) SELECT n FROM counted;
-CREATE TEMPORARY TABLE thousands (thousand INT PRIMARY KEY) AS SELECT n AS thousand FROM numbers WHERE n <= 86;
+-- Level 1: for each y, the total south of it in each strip of 256 m. Two overlapping rows hold the 47 strips.
+CREATE TEMPORARY TABLE a(PRIMARY KEY(y)) SELECT y+1 y,SUM(IF(s=0,v,0))c0,SUM(IF(s=1,v,0))c1,SUM(IF(s=2,v,0))c2,
+  SUM(IF(s=3,v,0))c3,SUM(IF(s=4,v,0))c4,SUM(IF(s=5,v,0))c5,SUM(IF(s=6,v,0))c6,SUM(IF(s=7,v,0))c7,SUM(IF(s=8,v,0))c8,
+  SUM(IF(s=9,v,0))c9,SUM(IF(s=10,v,0))c10,SUM(IF(s=11,v,0))c11,SUM(IF(s=12,v,0))c12,SUM(IF(s=13,v,0))c13,
+  SUM(IF(s=14,v,0))c14,SUM(IF(s=15,v,0))c15,SUM(IF(s=16,v,0))c16,SUM(IF(s=17,v,0))c17,SUM(IF(s=18,v,0))c18,
+  SUM(IF(s=19,v,0))c19,SUM(IF(s=20,v,0))c20,SUM(IF(s=21,v,0))c21,SUM(IF(s=22,v,0))c22,SUM(IF(s=23,v,0))c23,
+  SUM(IF(s=24,v,0))c24,SUM(IF(s=25,v,0))c25,SUM(IF(s=26,v,0))c26,SUM(IF(s=27,v,0))c27,SUM(IF(s=28,v,0))c28,
+  SUM(IF(s=29,v,0))c29,SUM(IF(s=30,v,0))c30,SUM(IF(s=31,v,0))c31,SUM(IF(s=32,v,0))c32,SUM(IF(s=33,v,0))c33,
+  SUM(IF(s=34,v,0))c34,SUM(IF(s=35,v,0))c35,SUM(IF(s=36,v,0))c36,SUM(IF(s=37,v,0))c37,SUM(IF(s=38,v,0))c38,
+  SUM(IF(s=39,v,0))c39,SUM(IF(s=40,v,0))c40,SUM(IF(s=41,v,0))c41,SUM(IF(s=42,v,0))c42,SUM(IF(s=43,v,0))c43,
+  SUM(IF(s=44,v,0))c44,SUM(IF(s=45,v,0))c45,SUM(IF(s=46,v,0))c46
+FROM(SELECT y_m y,x_m DIV 256 s,fare_cents*1048576e0+1 v FROM rides LIMIT 99999999)t GROUP BY t.y;
+INSERT INTO d SELECT 1+i*2+w,IF(w,MID(h,91),LEFT(h,186)) FROM(SELECT i,
+  UNHEX(CONCAT(LPAD(CONV(c0,10,16),12,0),LPAD(CONV(c1,10,16),12,0),LPAD(CONV(c2,10,16),12,0),LPAD(CONV(c3,10,16),12,0),
+  LPAD(CONV(c4,10,16),12,0),LPAD(CONV(c5,10,16),12,0),LPAD(CONV(c6,10,16),12,0),LPAD(CONV(c7,10,16),12,0),
+  LPAD(CONV(c8,10,16),12,0),LPAD(CONV(c9,10,16),12,0),LPAD(CONV(c10,10,16),12,0),LPAD(CONV(c11,10,16),12,0),
+  LPAD(CONV(c12,10,16),12,0),LPAD(CONV(c13,10,16),12,0),LPAD(CONV(c14,10,16),12,0),LPAD(CONV(c15,10,16),12,0),
+  LPAD(CONV(c16,10,16),12,0),LPAD(CONV(c17,10,16),12,0),LPAD(CONV(c18,10,16),12,0),LPAD(CONV(c19,10,16),12,0),
+  LPAD(CONV(c20,10,16),12,0),LPAD(CONV(c21,10,16),12,0),LPAD(CONV(c22,10,16),12,0),LPAD(CONV(c23,10,16),12,0),
+  LPAD(CONV(c24,10,16),12,0),LPAD(CONV(c25,10,16),12,0),LPAD(CONV(c26,10,16),12,0),LPAD(CONV(c27,10,16),12,0),
+  LPAD(CONV(c28,10,16),12,0),LPAD(CONV(c29,10,16),12,0),LPAD(CONV(c30,10,16),12,0),LPAD(CONV(c31,10,16),12,0),
+  LPAD(CONV(c32,10,16),12,0),LPAD(CONV(c33,10,16),12,0),LPAD(CONV(c34,10,16),12,0),LPAD(CONV(c35,10,16),12,0),
+  LPAD(CONV(c36,10,16),12,0),LPAD(CONV(c37,10,16),12,0),LPAD(CONV(c38,10,16),12,0),LPAD(CONV(c39,10,16),12,0),
+  LPAD(CONV(c40,10,16),12,0),LPAD(CONV(c41,10,16),12,0),LPAD(CONV(c42,10,16),12,0),LPAD(CONV(c43,10,16),12,0),
+  LPAD(CONV(c44,10,16),12,0),LPAD(CONV(c45,10,16),12,0),LPAD(CONV(c46,10,16),12,0)))h
+FROM(SELECT i,IFNULL(SUM(c0)OVER w,0)DIV 1 c0,IFNULL(SUM(c1)OVER w,0)DIV 1 c1,IFNULL(SUM(c2)OVER w,0)DIV 1 c2,
+  IFNULL(SUM(c3)OVER w,0)DIV 1 c3,IFNULL(SUM(c4)OVER w,0)DIV 1 c4,IFNULL(SUM(c5)OVER w,0)DIV 1 c5,
+  IFNULL(SUM(c6)OVER w,0)DIV 1 c6,IFNULL(SUM(c7)OVER w,0)DIV 1 c7,IFNULL(SUM(c8)OVER w,0)DIV 1 c8,
+  IFNULL(SUM(c9)OVER w,0)DIV 1 c9,IFNULL(SUM(c10)OVER w,0)DIV 1 c10,IFNULL(SUM(c11)OVER w,0)DIV 1 c11,
+  IFNULL(SUM(c12)OVER w,0)DIV 1 c12,IFNULL(SUM(c13)OVER w,0)DIV 1 c13,IFNULL(SUM(c14)OVER w,0)DIV 1 c14,
+  IFNULL(SUM(c15)OVER w,0)DIV 1 c15,IFNULL(SUM(c16)OVER w,0)DIV 1 c16,IFNULL(SUM(c17)OVER w,0)DIV 1 c17,
+  IFNULL(SUM(c18)OVER w,0)DIV 1 c18,IFNULL(SUM(c19)OVER w,0)DIV 1 c19,IFNULL(SUM(c20)OVER w,0)DIV 1 c20,
+  IFNULL(SUM(c21)OVER w,0)DIV 1 c21,IFNULL(SUM(c22)OVER w,0)DIV 1 c22,IFNULL(SUM(c23)OVER w,0)DIV 1 c23,
+  IFNULL(SUM(c24)OVER w,0)DIV 1 c24,IFNULL(SUM(c25)OVER w,0)DIV 1 c25,IFNULL(SUM(c26)OVER w,0)DIV 1 c26,
+  IFNULL(SUM(c27)OVER w,0)DIV 1 c27,IFNULL(SUM(c28)OVER w,0)DIV 1 c28,IFNULL(SUM(c29)OVER w,0)DIV 1 c29,
+  IFNULL(SUM(c30)OVER w,0)DIV 1 c30,IFNULL(SUM(c31)OVER w,0)DIV 1 c31,IFNULL(SUM(c32)OVER w,0)DIV 1 c32,
+  IFNULL(SUM(c33)OVER w,0)DIV 1 c33,IFNULL(SUM(c34)OVER w,0)DIV 1 c34,IFNULL(SUM(c35)OVER w,0)DIV 1 c35,
+  IFNULL(SUM(c36)OVER w,0)DIV 1 c36,IFNULL(SUM(c37)OVER w,0)DIV 1 c37,IFNULL(SUM(c38)OVER w,0)DIV 1 c38,
+  IFNULL(SUM(c39)OVER w,0)DIV 1 c39,IFNULL(SUM(c40)OVER w,0)DIV 1 c40,IFNULL(SUM(c41)OVER w,0)DIV 1 c41,
+  IFNULL(SUM(c42)OVER w,0)DIV 1 c42,IFNULL(SUM(c43)OVER w,0)DIV 1 c43,IFNULL(SUM(c44)OVER w,0)DIV 1 c44,
+  IFNULL(SUM(c45)OVER w,0)DIV 1 c45,IFNULL(SUM(c46)OVER w,0)DIV 1 c46 FROM n LEFT JOIN a ON y=i
+  WHERE i<=12000 WINDOW w AS(ORDER BY i ROWS UNBOUNDED PRECEDING))t)t,(SELECT 0 w UNION SELECT 1)w ORDER BY 1;
 
--- The map is cut into strips 64 m wide. A point is 4 bytes: 14 bits of y, 6 of x within its strip, and 12 of fare. A strip's
--- points run from south to north, 44 to a row, and the last row is filled up with points that lie beyond the map.
-CREATE TEMPORARY TABLE whole_strips AS
-SELECT x_m DIV 64 AS strip, COUNT(*) AS rides,
-    GROUP_CONCAT(UNHEX(LPAD(HEX(y_m << 18 | x_m % 64 << 12 | fare_cents), 8, '0')) ORDER BY y_m SEPARATOR '') AS points
-FROM rides GROUP BY 1;
-CREATE TEMPORARY TABLE pieces (points VARBINARY(176)) AS
-SELECT strip, n, RPAD(SUBSTRING(points, n * 176 + 1, 176), 176, X'FF') AS points
-FROM whole_strips STRAIGHT_JOIN numbers ON n <= rides DIV 44;
+-- Levels 2 and 3: a strip's rides from south to north, 46 to a row, after the earlier totals of its 16 parts.
+SET @b='INSERT INTO d SELECT BASE+g*32768+b,UNHEX(CONCAT(LPAD(HEX(CAST(SUM(c0)OVER w-c0 AS UNSIGNED)),12,0),
+  LPAD(HEX(CAST(SUM(c1)OVER w-c1 AS UNSIGNED)),12,0),LPAD(HEX(CAST(SUM(c2)OVER w-c2 AS UNSIGNED)),12,0),
+  LPAD(HEX(CAST(SUM(c3)OVER w-c3 AS UNSIGNED)),12,0),LPAD(HEX(CAST(SUM(c4)OVER w-c4 AS UNSIGNED)),12,0),
+  LPAD(HEX(CAST(SUM(c5)OVER w-c5 AS UNSIGNED)),12,0),LPAD(HEX(CAST(SUM(c6)OVER w-c6 AS UNSIGNED)),12,0),
+  LPAD(HEX(CAST(SUM(c7)OVER w-c7 AS UNSIGNED)),12,0),LPAD(HEX(CAST(SUM(c8)OVER w-c8 AS UNSIGNED)),12,0),
+  LPAD(HEX(CAST(SUM(c9)OVER w-c9 AS UNSIGNED)),12,0),LPAD(HEX(CAST(SUM(c10)OVER w-c10 AS UNSIGNED)),12,0),
+  LPAD(HEX(CAST(SUM(c11)OVER w-c11 AS UNSIGNED)),12,0),LPAD(HEX(CAST(SUM(c12)OVER w-c12 AS UNSIGNED)),12,0),
+  LPAD(HEX(CAST(SUM(c13)OVER w-c13 AS UNSIGNED)),12,0),LPAD(HEX(CAST(SUM(c14)OVER w-c14 AS UNSIGNED)),12,0),
+  LPAD(HEX(CAST(SUM(c15)OVER w-c15 AS UNSIGNED)),12,0),p))
+FROM(SELECT g,r DIV 46 b,SUM(IF(e=0,f*1048576e0+1,0))c0,SUM(IF(e=1,f*1048576e0+1,0))c1,SUM(IF(e=2,f*1048576e0+1,0))c2,
+  SUM(IF(e=3,f*1048576e0+1,0))c3,SUM(IF(e=4,f*1048576e0+1,0))c4,SUM(IF(e=5,f*1048576e0+1,0))c5,
+  SUM(IF(e=6,f*1048576e0+1,0))c6,SUM(IF(e=7,f*1048576e0+1,0))c7,SUM(IF(e=8,f*1048576e0+1,0))c8,
+  SUM(IF(e=9,f*1048576e0+1,0))c9,SUM(IF(e=10,f*1048576e0+1,0))c10,SUM(IF(e=11,f*1048576e0+1,0))c11,
+  SUM(IF(e=12,f*1048576e0+1,0))c12,SUM(IF(e=13,f*1048576e0+1,0))c13,SUM(IF(e=14,f*1048576e0+1,0))c14,
+  SUM(IF(e=15,f*1048576e0+1,0))c15,GROUP_CONCAT(LPAD(HEX(e*4096+f),4,0) ORDER BY r SEPARATOR "")p
+FROM(SELECT x_m DIV (16*STEP) g,x_m DIV STEP%16 e,fare_cents f,ROW_NUMBER()OVER(PARTITION BY x_m DIV (16*STEP)
+  ORDER BY y_m)-1 r FROM rides)t GROUP BY g,b)t
+WINDOW w AS(PARTITION BY g ORDER BY b ROWS UNBOUNDED PRECEDING) ORDER BY 1';
+SET @s=REPLACE(REPLACE(@b,'BASE','100000'),'STEP','16');PREPARE s FROM @s;EXECUTE s;
+SET @s=REPLACE(REPLACE(@b,'BASE','2000000'),'STEP','1');PREPARE s FROM @s;EXECUTE s;
 
--- Each row has the total of its strip's earlier rows. The sum over a row's points is written out, term by term.
-CREATE TABLE strips (
-    strip SMALLINT, last_y SMALLINT, earlier BIGINT, points VARBINARY(176) NOT NULL, PRIMARY KEY (strip, last_y, earlier)
-);
-SET @fares = REGEXP_REPLACE(
-    (SELECT GROUP_CONCAT(n * 4 + 1) FROM numbers WHERE n < 44), '([0-9]+),?',
-    '+ (CONV(HEX(MID(points, $1, 4)), 16, 10) & 4095) '
-);
-SET @sql = CONCAT('
-    INSERT INTO strips
-    SELECT strip, CONV(HEX(RIGHT(points, 4)), 16, 10) >> 18,
-        SUM(total) OVER (PARTITION BY strip ORDER BY n ROWS UNBOUNDED PRECEDING) - total, points
-    FROM (SELECT *, 44 * 4294967296 ', @fares, ' AS total FROM pieces LIMIT 1000000) AS summed
-    ORDER BY strip, n');
-PREPARE fill FROM @sql;
-EXECUTE fill;
+-- A row for every four minutes has their running totals, and the rides that are overdue in any of them.
+-- Four bits of each ride say in which. Rides beyond the first 22 go to further rows.
+CREATE TEMPORARY TABLE p(PRIMARY KEY(b)) SELECT m DIV 4 b,SUM(v)c,SUM(IF(m%4<1,v,0))c1,SUM(IF(m%4<2,v,0))c2,
+  SUM(IF(m%4<3,v,0))c3
+FROM(SELECT TIMESTAMPDIFF(MINUTE,'2024-05-01',started_at)m,fare_cents*1048576e0+1 v FROM rides)t GROUP BY b;
+CREATE TEMPORARY TABLE l SELECT ride_id,scooter_id,(s+59)DIV 60 s,(s+seconds+59)DIV 60 e
+FROM(SELECT *,TIMESTAMPDIFF(SECOND,'2024-05-01',started_at)s FROM rides WHERE seconds>14400)t;
+CREATE TEMPORARY TABLE o(PRIMARY KEY(b)) SELECT i b,COUNT(*)q,
+  UNHEX(GROUP_CONCAT(LPAD(HEX(ride_id<<33|scooter_id<<18|(i*4-s)<<4|(i*4+0>=s+240 AND i*4+0<e)<<0|(i*4+1>=s+240 AND
+  i*4+1<e)<<1|(i*4+2>=s+240 AND i*4+2<e)<<2|(i*4+3>=s+240 AND i*4+3<e)<<3),14,0) SEPARATOR ''))h
+FROM l STRAIGHT_JOIN n FORCE INDEX(PRIMARY) ON i BETWEEN (s+240)DIV 4 AND (e-1)DIV 4 GROUP BY i;
+CREATE TEMPORARY TABLE z SELECT i,q,h,CONCAT(LPAD(HEX(CAST(t AS UNSIGNED)),14,0),
+  LPAD(HEX(CAST(t+IFNULL(c1,0) AS UNSIGNED)),14,0),LPAD(HEX(CAST(t+IFNULL(c2,0) AS UNSIGNED)),14,0),
+  LPAD(HEX(CAST(t+IFNULL(c3,0) AS UNSIGNED)),14,0),LPAD(HEX(IFNULL(q,0)),4,0))t
+FROM(SELECT i,c1,c2,c3,IFNULL(SUM(c)OVER(ORDER BY i ROWS UNBOUNDED PRECEDING),0)-IFNULL(c,0)t FROM n LEFT
+  JOIN p ON b=i)t LEFT JOIN o ON b=i;
+INSERT INTO d SELECT * FROM(SELECT 30000000+i*1024 k,CONCAT(UNHEX(t),IFNULL(LEFT(h,154),''))v FROM z)t ORDER BY k;
+INSERT INTO d SELECT 60000000+z.i*1024+n.i,MID(h,155+n.i*182,182) FROM z STRAIGHT_JOIN n ON n.i<200 AND 22+n.i*26<q
+  WHERE q>22 ORDER BY 1;
 
--- The total before each minute, as 7 bytes, 25 to a row.
-CREATE TABLE minutes (line SMALLINT PRIMARY KEY, totals VARBINARY(175) NOT NULL);
-INSERT INTO minutes
-SELECT minute DIV 25, GROUP_CONCAT(UNHEX(LPAD(HEX(total), 14, '0')) ORDER BY minute SEPARATOR '')
-FROM (
-    SELECT minute, SUM(SUM(total)) OVER (ORDER BY minute ROWS UNBOUNDED PRECEDING) AS total
-    FROM (
-        SELECT TIMESTAMPDIFF(MINUTE, '2024-05-01', started_at) + 1 AS minute,
-            COUNT(*) * 4294967296 + SUM(fare_cents) AS total
-        FROM rides GROUP BY 1
-        UNION ALL SELECT thousand * 1000 + n, 0 FROM thousands, numbers
-    ) AS each_minute
-    GROUP BY minute
-) AS running
-GROUP BY 1;
-
--- A long ride is listed under each quarter of a day in which it is overdue.
-CREATE TABLE long_rides (
-    quarter SMALLINT, ride_id MEDIUMINT, scooter_id SMALLINT, started INT, ended INT, PRIMARY KEY (quarter, ride_id)
-);
-INSERT INTO long_rides
-SELECT (started + 14400) DIV 21600 + n, ride_id, scooter_id, started, started + seconds
-FROM (
-    SELECT *, TIMESTAMPDIFF(SECOND, '2024-05-01', started_at) AS started FROM rides WHERE seconds > 14400
-) AS long_ones
-STRAIGHT_JOIN numbers ON n <= 41 AND (started + 14400) DIV 21600 + n <= (started + seconds) DIV 21600
-ORDER BY 1, 2;
+-- Compressing rides makes the room. A hidden key lets a request replace a total by reading one row.
+ALTER TABLE rides ROW_FORMAT=COMPRESSED KEY_BLOCK_SIZE=8,ALGORITHM=COPY;
+DELETE FROM zone_totals;
+ALTER TABLE zone_totals ADD k INT NOT NULL DEFAULT 0 INVISIBLE PRIMARY KEY;
+DELETE FROM period_totals;
+ALTER TABLE period_totals ADD k INT NOT NULL DEFAULT 0 INVISIBLE PRIMARY KEY;
+-- This opens the outputs, so that the first request need not read the data dictionary.
+INSERT INTO zone_totals VALUES(0,0);INSERT INTO period_totals VALUES(0,0);INSERT INTO overdue_rides VALUES(0,0,0);
 
 -- @workload
--- The query is written out as text, since a table of strips or of positions would be read row by row.
--- @counted is 000,001,...,199, and @south_of and @inside add up those of a row's points that lie there.
-SET @tenfold = '$10,$11,$12,$13,$14,$15,$16,$17,$18,$19,';
-SET @counted = REGEXP_REPLACE(REGEXP_REPLACE('0,1,', '([0-9]+),', @tenfold), '([0-9]+),', @tenfold);
-SET @point = 'CONV(HEX(MID(points, $1 * 4 + 1, 4)), 16, 10)';
-SET @term = REPLACE('+ IF(<test>, 4294967296 + (<point> & 4095), 0)', '<point>', @point);
-SET @south_of = REGEXP_REPLACE(LEFT(@counted, 176), '([0-9]+),', REPLACE(@term, '<test>', CONCAT(@point, ' >> 18 < <y>')));
-SET @inside = REGEXP_REPLACE(LEFT(@counted, 176), '([0-9]+),', REPLACE(@term, '<test>', CONCAT(
-    @point, ' >> 18 BETWEEN ${south} AND ${north} - 1 AND strip * 64 + (', @point, ' >> 12 & 63) BETWEEN ${west} AND ${east} - 1'
-)));
+-- Loops are written out as text, since a table of numbers would be read row by row. The statement c fetches a row,
+-- a adds its totals west of part @e, and b adds its single rides and finds the rank @r for the next level.
+SET @h='',@d='',@e=0,@r=0,@t=0e0,@g=0,@w=${west} DIV 256,@x=${east} DIV 256;SET @o=IF(@w>14,15,0);
+SET @s=CONCAT('SET @t=@t+@g*(0',REGEXP_REPLACE('0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,','([0-9]+),',
+  '+IF(@e>$1,CONV(MID(@h,$1*12+1,12),16,10),0)'),')');PREPARE a FROM @s;
+SET @l='193,197,201,205,209,213,217,221,225,229,233,237,241,245,249,253,257,261,265,269,273,277,281,285,289,293,297,301,305,309,313,317,321,325,329,333,337,341,345,349,353,357,361,365,369,373,';
+SET @s=CONCAT('SET @t=@t+@g*(0',REGEXP_REPLACE(@l,'([0-9]+),',
+  '+IF(MID(@h,$1,1)<@d,CONV(MID(@h,$1+1,3),16,10)*1048576+1,0)'),'),@r=CAST(CONV(MID(@h,@e*12+8,5),16,10)AS SIGNED)',
+  REGEXP_REPLACE(@l,'([0-9]+),','+(MID(@h,$1,1)=@d)'));PREPARE b FROM @s;
+SET @k=0;PREPARE c FROM
+  'SET @h=RPAD(IF(@r>0,LEFT((SELECT HEX(v) FROM d WHERE @r>0 AND k=@k),196+(@r-1)%46*4),REPEAT(0,192)),376,"G"),@d=HEX(@e)';
 
--- A strip that lies wholly between west and east needs one row at the north edge, and one at the south.
-SET @w = ${west} DIV 64, @e = (${east} - 1) DIV 64;
-SET @edge = 'COALESCE((SELECT <sum> FROM strips WHERE strip = $1 AND last_y >= <y> ORDER BY last_y, earlier LIMIT 1), 0)';
-SET @whole = REPLACE(@edge, '<sum>', CONCAT('earlier ', @south_of));
-SET @middle = REGEXP_REPLACE(SUBSTRING(@counted, @w * 4 + 5, (@e - @w - 1) * 4), '([0-9]+),', CONCAT(
-    ' + ', REPLACE(@whole, '<y>', '${north}'), ' - ', REPLACE(@whole, '<y>', '${south}')
-));
--- The strip at either side is read from south to north.
-SET @sides = REGEXP_REPLACE(CONCAT(@w, ',', @e, ','), '([0-9]+),', CONCAT(
-    ' + COALESCE((SELECT SUM(', @inside, ') FROM strips WHERE strip = $1 AND last_y BETWEEN ${south} AND ${north} - 1), 0)',
-    ' + ', REPLACE(REPLACE(@edge, '<sum>', @inside), '<y>', '${north}')
-));
-SET @sql = CONCAT('SET @zone = CAST(0 AS DECIMAL(30))', @middle, @sides);
-PREPARE add_up FROM @sql;
-EXECUTE add_up;
-DELETE FROM zone_totals;
-INSERT INTO zone_totals VALUES (@zone DIV 4294967296, @zone % 4294967296);
+-- The rectangle is the signed sum of what lies south-west of its four corners.
+SET @a=MID((SELECT HEX(v) FROM d WHERE k=1+${north}*2+(@w>14)),(@w-@o)*12+1);SET @h=@a,@e=@x-@w,@g=1;EXECUTE a;
+SET @g=1,@r=CAST(CONV(MID(@a,(${east} DIV 256-@w)*12+8,5),16,10)AS SIGNED);
+SET @k=100000+${east} DIV 256*32768+(@r-1)DIV 46,@e=${east} DIV 16%16;EXECUTE c;EXECUTE a;EXECUTE b;
+SET @k=2000000+${east} DIV 16*32768+(@r-1)DIV 46,@e=${east}%16;SET @r=IF(@e,@r,0);EXECUTE c;EXECUTE a;EXECUTE b;
+SET @g=-1,@r=CAST(CONV(MID(@a,(${west} DIV 256-@w)*12+8,5),16,10)AS SIGNED);
+SET @k=100000+${west} DIV 256*32768+(@r-1)DIV 46,@e=${west} DIV 16%16;EXECUTE c;EXECUTE a;EXECUTE b;
+SET @k=2000000+${west} DIV 16*32768+(@r-1)DIV 46,@e=${west}%16;SET @r=IF(@e,@r,0);EXECUTE c;EXECUTE a;EXECUTE b;
+SET @a=MID((SELECT HEX(v) FROM d WHERE k=1+${south}*2+(@w>14)),(@w-@o)*12+1);SET @h=@a,@e=@x-@w,@g=-1;EXECUTE a;
+SET @g=-1,@r=CAST(CONV(MID(@a,(${east} DIV 256-@w)*12+8,5),16,10)AS SIGNED);
+SET @k=100000+${east} DIV 256*32768+(@r-1)DIV 46,@e=${east} DIV 16%16;EXECUTE c;EXECUTE a;EXECUTE b;
+SET @k=2000000+${east} DIV 16*32768+(@r-1)DIV 46,@e=${east}%16;SET @r=IF(@e,@r,0);EXECUTE c;EXECUTE a;EXECUTE b;
+SET @g=1,@r=CAST(CONV(MID(@a,(${west} DIV 256-@w)*12+8,5),16,10)AS SIGNED);
+SET @k=100000+${west} DIV 256*32768+(@r-1)DIV 46,@e=${west} DIV 16%16;EXECUTE c;EXECUTE a;EXECUTE b;
+SET @k=2000000+${west} DIV 16*32768+(@r-1)DIV 46,@e=${west}%16;SET @r=IF(@e,@r,0);EXECUTE c;EXECUTE a;EXECUTE b;
+SET @z=CAST(@t AS SIGNED);
+REPLACE INTO zone_totals VALUES(@z&1048575,@z>>20);
 
-SET @from = TIMESTAMPDIFF(MINUTE, '2024-05-01', '${from_time}'), @to = TIMESTAMPDIFF(MINUTE, '2024-05-01', '${to_time}');
-SELECT CAST(CONV(HEX(SUBSTRING(totals, @from % 25 * 7 + 1, 7)), 16, 10) AS SIGNED) INTO @before
-FROM minutes WHERE line = @from DIV 25;
-SELECT CAST(CONV(HEX(SUBSTRING(totals, @to % 25 * 7 + 1, 7)), 16, 10) AS SIGNED) - @before INTO @period
-FROM minutes WHERE line = @to DIV 25;
-DELETE FROM period_totals;
-INSERT INTO period_totals VALUES (@period DIV 4294967296, @period % 4294967296);
+-- The period is the difference of two running totals.
+SET @f=TIMESTAMPDIFF(MINUTE,'2024-05-01','${from_time}'),@u=TIMESTAMPDIFF(MINUTE,'2024-05-01','${to_time}');
+SET @a=(SELECT HEX(v) FROM d WHERE k=30000000+@f DIV 4*1024),@h=(SELECT HEX(v) FROM d WHERE k=30000000+@u DIV 4*1024);
+SET @z=CAST(CONV(MID(@h,@u%4*14+1,14),16,10)AS SIGNED)-CAST(CONV(MID(@a,@f%4*14+1,14),16,10)AS SIGNED),
+  @q=CAST(CONV(MID(@h,57,4),16,10)AS SIGNED),@k=60000000+@u DIV 4*1024;
+REPLACE INTO period_totals VALUES(@z&1048575,@z>>20);
 
+-- The overdue rides are those whose bit for this minute is set.
 DELETE FROM overdue_rides;
-INSERT INTO overdue_rides
-SELECT ride_id, scooter_id, (@to * 60 - started) DIV 60
-FROM long_rides WHERE quarter = @to DIV 360 AND started <= @to * 60 - 14400 AND ended > @to * 60;
+SET group_concat_max_len=1000000;
+SET @h=MID(@h,61),@s=CASE WHEN @q>48 THEN
+  'SET @h=CONCAT(@h,(SELECT GROUP_CONCAT(HEX(v) SEPARATOR "") FROM d WHERE k BETWEEN @k AND @k+1023))'
+  WHEN @q>22 THEN 'SET @h=CONCAT(@h,(SELECT HEX(v) FROM d WHERE k=@k))' ELSE 'DO 0' END;
+PREPARE s FROM @s;EXECUTE s;
+SET @h=REPLACE(REGEXP_REPLACE(@h,CONCAT('(.{13})[',ELT(@u%4+1,'13579BDF','2367ABEF','4567CDEF','89ABCDEF'),']|.{14}'),
+  '<$1>'),'<>','');
+SET @s=IF(@h='','DO 0',CONCAT('INSERT INTO overdue_rides VALUES',
+  MID(REGEXP_REPLACE(@h,'<(.{13})>',',(0x$1>>29,0x$1>>14&32767,(0x$1&16383)+@u%4)'),2)));
+PREPARE s FROM @s;EXECUTE s;
