@@ -7,7 +7,14 @@ from pytest_dataclaw.trial.pool import EnginePool
 from tests.support import ROOT, need
 
 GIGABYTES_A_WORKER = 4
-SLOWEST_FILES = ("test_same_scores.py", "test_conformance.py", "test_harbor_run.py", "test_install.py")
+SLOWEST_FILES = (
+    "test_same_scores.py",
+    "test_conformance.py",
+    "test_harbor_run.py",
+    "test_install.py",
+    "test_authoring.py",
+    "test_own_pipelines.py",
+)
 
 
 def pytest_xdist_auto_num_workers():

@@ -122,7 +122,7 @@ def reference_at_another_time(task: PipelineTask) -> Program | None:
 def _row_order(truths: Truths, visible: Truth) -> Finding:
     task, scenario, rule = truths.task, without_stops(without_reruns(visible.scenario)), "order-independent"
     if not scenario.data.tables and not task.runner.seeds(task.workspace()):
-        return Finding(rule, "unproven", "rows that are given as INSERTs are not shuffled")
+        return Finding(rule, "unproven", "rows in INSERTs or in files read by path are not shuffled")
     oracle = independent_oracle(task)
     # Loading a server or building a project takes seconds, so that gets fewer shuffles than a script or an oracle.
     on_engine = len(_ORDERS) if task.engine.embedded and not task.runner.is_project else 3
