@@ -203,7 +203,7 @@ def test_a_stated_encoding_overrules_detection_and_must_fit(tmp_path):
         ("id,n\n1\n", "line 2 has 1 cells"),
         ("id,n\n1,é\n".encode("cp1252"), "line 2 is not valid utf-8"),
         ("id,n\n1,2\n".encode("utf-16"), "not text"),
-        (gzip.compress(b"id,n\n1,2\n"), "not text"),
+        (gzip.compress(b"id,n\n1,2\n", mtime=0), "not text"),
     ],
 )
 def test_an_agents_output_gets_no_leniency(tmp_path, content, message):
