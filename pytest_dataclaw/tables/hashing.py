@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytest_dataclaw.tables.database import session
+from pytest_dataclaw.tables.parallel import map_columns
 
 
 def rows_hash(tables: Mapping[str, pa.Table]) -> str:
@@ -16,7 +17,7 @@ def rows_hash(tables: Mapping[str, pa.Table]) -> str:
     for name, table in sorted(tables.items()):
         digest.update(json.dumps([name, table.column_names, table.num_rows]).encode())
         if table.num_columns:
-            rows = pc.binary_join_element_wise(*map(_cells, table.columns), _text(","))
+            rows = pc.binary_join_element_wise(*map_columns(_cells, table.columns), _text(","))
             digest.update(_sorted_lines(rows))
     return digest.hexdigest()[:16]
 

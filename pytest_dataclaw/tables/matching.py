@@ -122,7 +122,8 @@ class Matching:
         columns = sorted(self.columns, key=lambda column: column.expected.place not in self.plan.key)
         order = ", ".join([*(part for column in columns for part in column.parts[:2]), "id"])
         first = f"(FROM ({{}}) WHERE side = {{}} ORDER BY {order} LIMIT {{}})"
-        alone = unpaired("rest", "keyed")
+        all_matched = self.missing == self.surplus == self.matched
+        alone = "FROM rest WHERE false" if all_matched else unpaired("rest", "keyed")
         self.db.execute(
             f"""CREATE OR REPLACE TEMP TABLE shown AS
                 {first.format(alone, 0, SHOWN_ROWS)} UNION ALL {first.format(alone, 1, _CANDIDATES)}"""
@@ -130,7 +131,8 @@ class Matching:
         lone = self.db.execute(f"SELECT side, id FROM shown ORDER BY {order}").fetchall()
         agreed = self._agreed("(FROM shown WHERE side = 0) e, (FROM shown WHERE side = 1) a", columns)
         if self.plan.key:
-            expected = first.format("FROM rest WHERE id IN (SELECT e FROM keyed)", 0, SHOWN_ROWS)
+            matched = "FROM rest" if all_matched else "FROM rest WHERE id IN (SELECT e FROM keyed)"
+            expected = first.format(matched, 0, SHOWN_ROWS)
             joined = f"{expected} e JOIN keyed ON keyed.e = e.id JOIN rest a ON a.side = 1 AND a.id = keyed.a"
             keyed = self._agreed(joined, columns)
             near, agreed = list(keyed), agreed | keyed

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from pytest_dataclaw.tables import spelling
 from pytest_dataclaw.tables.database import Session
+from pytest_dataclaw.tables.parallel import map_columns
 from pytest_dataclaw.tables.plain import plainly_typed
 
 
@@ -13,7 +14,8 @@ class TextColumns:
     def __init__(self, db: Session, table: pa.Table, places: Iterable[int]) -> None:
         self._db = db
         columns = {place: table.column(place) for place in places}
-        self.plain = {place: typed for place, text in columns.items() if (typed := plainly_typed(text)) is not None}
+        tried = zip(columns, map_columns(plainly_typed, list(columns.values())), strict=True)
+        self.plain = {place: typed for place, typed in tried if typed is not None}
         """The typed values of the columns that need no survey."""
         self._distinct = {
             place: text.cast(pa.large_string()).unique() for place, text in columns.items() if place not in self.plain

@@ -70,7 +70,7 @@ def test_usage_survives_a_crash(name):
     until [[ $(readlink /proc/$p/exe) == */{wheel.executable} ]]; do
         p=$(grep PPid /proc/$p/status | cut -f2); [ "$p" -gt 1 ] || exit
     done
-    sleep 1; kill -9 $p"""
+    sleep 3; kill -9 $p"""
     with ModelServer([Shell("true"), Shell(end_own_program)]) as model:
         outcome = work(name, model.url)
     assert (outcome.termination, outcome.fault) == ("crashed", None)

@@ -1,5 +1,6 @@
 """Whose fault a time limit is. The runs mostly wait, so they all go side by side."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -23,6 +24,8 @@ SCORED = [*((name, "busy") for name in PROGRAMS), ("codex", "late"), ("api", "la
 @pytest.fixture(scope="module")
 def outcomes():
     def run(case):
+        if case[1] != "stalls":  # Those that stall must get through their first turn in half the limit.
+            time.sleep(15)
         with ModelServer([]) as model:
             model.script = SCRIPTS[case[1]](model.port)
             return work(case[0], model.url, timeout=LIMIT)

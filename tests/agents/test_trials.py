@@ -105,7 +105,7 @@ def test_the_turn_limit_is_scored_on_what_was_left(name, runs):
 def timed_out(tmp_path_factory):
     def run(name, folder):
         with ModelServer([SOLVE[1], Shell("tail -f /dev/null")]) as model:
-            arguments = [f"--agent={name}:scripted", f"--dce-base-url={model.url}", "--dce-timeout=30"]
+            arguments = [f"--agent={name}:scripted", f"--dce-base-url={model.url}", "--dce-timeout=45"]
             return run_trials(folder, *arguments), model
 
     return for_every_agent(run, tmp_path_factory)

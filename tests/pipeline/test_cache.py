@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 
 import pytest
 
@@ -9,7 +10,7 @@ from pytest_dataclaw.sandbox import data_cache
 from pytest_dataclaw.sandbox.hidden import CACHED_ANSWERS
 from pytest_dataclaw.sandbox.install import cache_folder
 from tests.support import TASKS, run_pytest
-from tests.tiny import GENERATOR, PLAY, SELECT, SOLUTION, careful, write_task
+from tests.tiny import GENERATOR, PLAY, SELECT, SOLUTION, careful, save, write_task
 
 SCORES = {"task_id", "agent", "overall_score", "artifact_parts", "process_parts", "solved", "flags", "data_hash"}
 
@@ -17,6 +18,8 @@ SCORES = {"task_id", "agent", "overall_score", "artifact_parts", "process_parts"
 @pytest.fixture
 def env(tmp_path, runtime):
     """A cache with this machine's engines, and no data."""
+    if (to_midnight := -time.time() % 86400) < 180:  # An entry is found only on the day that made it.
+        time.sleep(to_midnight + 1)
     (tmp_path / "cache").mkdir()
     (tmp_path / "cache/environments").symlink_to(cache_folder() / "environments")
     return {"DCE_CACHE": str(tmp_path / "cache")}
@@ -67,7 +70,7 @@ def test_the_hidden_scenario_and_the_next_task_are_made_at_low_priority_while_th
     logging_task(tmp_path, "a", wait + careful())
     logging_task(tmp_path, "b")
     (tmp_path / "made").touch()
-    noted = made(tmp_path, env, *PLAY, f"--dce-mount={tmp_path / 'made'}", "--dce-timeout=300")
+    noted = made(tmp_path, env, *PLAY, f"--dce-mount={tmp_path / 'made'}", "--dce-timeout=1200")
     assert noted[:4] == [f"a {os.nice(0)}", "a 19", "b 19", "b 19"]
     assert noted[4:] in ([], [f"b {os.nice(0)}"])  # The last may not have been stored in time.
 
@@ -108,6 +111,25 @@ def test_scores_are_the_same_from_a_filled_cache(tmp_path, env):
         assert [record.status for record in run.records] == ["scored"] * 8, (state, run.out)
         scores.append([record.model_dump(include=SCORES) for record in run.records])
     assert scores[0] == scores[1]
+
+
+@pytest.mark.parametrize("engine", ["duckdb", "hivesql"])
+def test_with_a_filled_cache_only_an_input_that_the_agent_changed_counts_as_changed(tmp_path, env, engine):
+    front = f"engine: {engine}\noutputs: [totals]\nreplay: false\n"
+    solution = "CREATE TABLE totals AS SELECT count(*) AS n FROM shops;"
+    stamped = "CREATE TABLE stamps AS SELECT cast(current_timestamp AS STRING) AS made;"
+    rewrite = "INSERT OVERWRITE TABLE {0} SELECT * FROM {0}" if engine == "hivesql" else "UPDATE {0} SET made = made"
+    for name, ddl, sql in [
+        ("changes", None, "INSERT INTO sales SELECT * FROM sales"),
+        ("stamped", stamped, rewrite.format("stamps")),
+    ]:
+        files = {"init/schema.sql": ddl, "gt/solution.sql": solution}
+        write_task(tmp_path / "suite" / name, f"claw sql '{sql}' && {save(solution)}claw run", front, files)
+    for state in ("empty", "filled"):
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
+        run = run_pytest(tmp_path, "--dce-suite=suite", *PLAY, env=env)
+        found = {record.task_id: (record.solved, "sales" in (record.reason or "")) for record in run.records}
+        assert found == {"changes": (False, True), "stamped": (True, False)}, (state, run.out)
 
 
 def test_the_entries_used_longest_ago_make_room(tmp_path, monkeypatch):

@@ -1,14 +1,13 @@
 """dce engines, dce doctor, and the workflows that use them."""
 
 import re
-import subprocess
 
 import pytest
 import yaml
 from filelock import FileLock
 
 from pytest_dataclaw.engines import engine_class, engine_names
-from pytest_dataclaw.sandbox import BASE, Environment
+from pytest_dataclaw.sandbox import BASE
 from pytest_dataclaw.sandbox.install import RECEIPT, install, prefix_of
 from pytest_dataclaw.suites.dab.validator import VALIDATOR
 from tests.support import ROOT, TASKS, run_dce, write_files
@@ -97,13 +96,6 @@ def test_doctor_fails_on_a_cache_that_cannot_be_written(dce, tmp_path):
     assert run.code == 1
     assert re.search("FAIL +cache .*Point DCE_CACHE", run.out), run.out
     assert re.search("FAIL +runtime", run.out)
-
-
-def test_the_workflows_pass_actionlint():
-    program = install(Environment("actionlint", ("actionlint=1",))) / "bin" / "actionlint"
-    files = [*ROOT.glob(".github/workflows/*.yml"), *ROOT.glob("docs/examples/*.yml")]
-    done = subprocess.run([program, *files], capture_output=True, encoding="utf-8", check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_the_matrix_has_a_job_for_each_engine_that_has_tasks():

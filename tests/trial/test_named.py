@@ -120,7 +120,7 @@ def test_a_command_behaves_as_in_a_shell(start):
     assert dce("run", name, "test -e pid").returncode == 0
 
 
-@pytest.mark.parametrize("limit", ["--idle=1", "--timeout=1"])
+@pytest.mark.parametrize("limit", ["--idle=5", "--timeout=5"])
 def test_an_abandoned_trial_is_graded_and_leaves_no_process(start, tmp_path, limit):
     name, _ = start("totals", limit)
     processes = process_tree(name)

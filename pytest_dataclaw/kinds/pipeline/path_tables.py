@@ -18,11 +18,11 @@ from pytest_dataclaw.engines.sql.script import fill
 from pytest_dataclaw.kinds.pipeline.path_keys import PathKeys, under
 from pytest_dataclaw.sandbox import Files
 from pytest_dataclaw.tables.errors import TableError
-from pytest_dataclaw.tables.formats import PARQUET_MARK, format_of, plain_name
+from pytest_dataclaw.tables.formats import PARQUET_MARK, codec_of, format_of, plain_name
 from pytest_dataclaw.tables.read import read_table
 from pytest_dataclaw.tables.types import infer_types
 
-_CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh91AY": "bz2"}
+_BZIP2_MARK = b"BZh91AY"
 _PLAIN_VALUES = (
     r"-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d{1,3})?",
     r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?Z?)?",
@@ -102,7 +102,7 @@ def _read(files: Files, path: str, keys: PathKeys, scratch: Path) -> pa.Table:
 
 def _unpacked(data: bytes, most: int) -> bytes:
     """A little more than `most` bytes at most."""
-    codec = next((name for mark, name in _CODECS.items() if data.startswith(mark)), None)
+    codec = "bz2" if data.startswith(_BZIP2_MARK) else codec_of(data)
     return bytes(pa.CompressedInputStream(pa.BufferReader(data), codec).read(most + 1)) if codec else data
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
-from weakref import WeakValueDictionary
 
 import pyarrow as pa
 
@@ -12,6 +11,7 @@ from pytest_dataclaw.errors import HarnessError, TaskError
 from pytest_dataclaw.kinds.context import TrialContext
 from pytest_dataclaw.kinds.pipeline.path_files import files_left, read_outputs
 from pytest_dataclaw.kinds.pipeline.path_keys import outside
+from pytest_dataclaw.kinds.pipeline.read_back import ReadBack, fixed_tables, read_back
 from pytest_dataclaw.kinds.pipeline.runners import Target
 from pytest_dataclaw.kinds.pipeline.runners.base import Built
 from pytest_dataclaw.kinds.pipeline.steps.delivery import deliver
@@ -23,9 +23,6 @@ from pytest_dataclaw.tables.compare import same_rows
 RUN_SECONDS = 600.0
 
 Tables = Mapping[str, pa.Table]
-
-_read_back: WeakValueDictionary[tuple[int, str, str, str], pa.Table] = WeakValueDictionary()
-"""By data set, engine, table and the digest of its rows, for as long as anything else holds on to them."""
 
 
 @dataclass(frozen=True)
@@ -106,10 +103,12 @@ class Warehouse:
     def loaded(self) -> Tables:
         """Every table as this very load made it: a column that defaults to the time differs from load to load."""
         if self._loaded is None:
-            assert not self._touched
+            assert self._holds is not None and not self._touched
+            known, fixed = read_back(self._holds), fixed_tables(self.engine, self._holds)
             try:
                 views = set(self.engine.views())
-                found = {name: self._as_loaded(name) for name in self.engine.tables() if name not in views}
+                names = [name for name in self.engine.tables() if name not in views]
+                found = {name: self._as_loaded(name, known, name in fixed) for name in names}
             except QueryError as error:
                 raise TaskError(f"{self.task.folder / 'init'}: {error}") from None
             self._loaded = {name: table for name, table in found.items() if table is not None}
@@ -168,13 +167,16 @@ class Warehouse:
                 error = f"{name} cannot be read: {failure}"
         return Snapshot(tables, self.changed(), layout, error)
 
-    def _as_loaded(self, name: str) -> pa.Table | None:
-        """A table is not read again if its digest shows that this load gave the same rows as an earlier one."""
-        if not self.engine.tokens_digest_rows or (token := self._loaded_token(name)) is None:
-            return self.engine.read(name)
-        key = (id(self._holds), self.engine.name, name, token)
-        if (table := _read_back.get(key)) is None and (table := self.engine.read(name)) is not None:
-            _read_back[key] = table
+    def _as_loaded(self, name: str, known: ReadBack, is_fixed: bool) -> pa.Table | None:
+        """A table is not read again if it is fixed, or if its digest shows the same rows as after an earlier load."""
+        token = "fixed" if is_fixed else None
+        if self.engine.tokens_digest_rows:
+            token = self._loaded_token(name)
+        key = (self.engine.name, name)
+        if key in known and known[key][0] == token:
+            return known[key][1]
+        if (table := self.engine.read(name)) is not None and token is not None:
+            known[key] = token, table
         return table
 
     def _loaded_token(self, name: str) -> str | None:
