@@ -1,5 +1,6 @@
--- 每晚只读新落地的变更、当晚到期的业绩和一份约 70 行的树快照，在会话变量里更新，再整表写出 team_sales。
+-- 每晚只读新落地的变更、当晚到期的业绩和一份树快照，在会话变量里更新，再整表写出 team_sales。
 -- snap 是树快照，每晚一代；ord 和 dlr 是每张订单、每个经销商的最新版本；due 按支付日存放业绩，出窗口时扣除。
+-- 快照在 snap 里约有 70 行，所以视图 snap_copy 的定义里另存一份，一次读完；副本过期或放不下时才读 snap。
 -- 状态在一个事务里提交，team_sales 每次都由状态重写，所以可以随时中断、重跑。
 SET NAMES latin1 COLLATE latin1_bin;
 CREATE TABLE IF NOT EXISTS snap(k int PRIMARY KEY, b varbinary(200));
@@ -15,6 +16,8 @@ SET @x=IF(@first,'CREATE TABLE IF NOT EXISTS dlr(id int PRIMARY KEY,v int,par in
 PREPARE s FROM @x; EXECUTE s;
 SET @x=IF(@first,'CREATE TABLE IF NOT EXISTS due(d int,night int,i int,b varbinary(200),PRIMARY KEY(d,night,i))',
   'DO 0');
+PREPARE s FROM @x; EXECUTE s;
+SET @x=IF(@first,'DO @copy:=NULL','SELECT IF(k=@key,h,NULL) INTO @copy FROM snap_copy');
 PREPARE s FROM @x; EXECUTE s;
 START TRANSACTION;
 
@@ -47,8 +50,8 @@ ON DUPLICATE KEY UPDATE par=IF(VALUES(v)>v,VALUES(par),par),
 
 -- 到期的业绩：每个半字节一位数字，门店 A 金额 B，C 为负号，F 为填充。
 SET @e=IFNULL((SELECT GROUP_CONCAT(HEX(b) SEPARATOR '') FROM due WHERE d>@last-60 AND d<=@today-60),''),
-  @h=CONCAT(IFNULL((SELECT GROUP_CONCAT(HEX(b) ORDER BY k SEPARATOR '') FROM snap
-    WHERE k>=@last*1000 AND k<@key),''),@h);
+  @h=IFNULL(@copy,CONCAT(IFNULL((SELECT GROUP_CONCAT(HEX(b) ORDER BY k SEPARATOR '') FROM snap
+    WHERE @copy IS NULL AND k>=@last*1000 AND k<@key),''),@h));
 SET @x=IF(@first,'INSERT INTO due SELECT d,0,g,UNHEX(CONCAT(GROUP_CONCAT(e SEPARATOR ""),IF(SUM(LENGTH(e))%2,"F",""))) FROM
   (SELECT d,e,SUM(LENGTH(e)) OVER (PARTITION BY d ORDER BY id) DIV 356 g FROM (SELECT id,d,CONCAT(dealer,"A",fen,"B") e FROM ord WHERE d>@today-60) a) b GROUP BY d,g',
   IF(@l='','DO 0',CONCAT('INSERT INTO due VALUES ',MID(REGEXP_REPLACE(REPLACE(@l,'-','C'),
@@ -99,6 +102,10 @@ SET @x=IF(@today>@last,CONCAT('INSERT INTO snap VALUES ',MID(REPEAT(',(@today*10
   CEIL(LENGTH(@z)/@j)),2)),'DO 0');
 PREPARE s FROM @x; EXECUTE s;
 COMMIT;
+-- 副本带着快照末行的键。全部定义不得超过 100 kB，所以太大的快照不存副本。
+SET @x=IF(@today>@last OR @copy IS NULL,CONCAT('CREATE OR REPLACE VIEW snap_copy AS SELECT ',
+  @today*1000+CEIL(LENGTH(@z)/@j)-1,' k,',IF(LENGTH(@z)>45000,'NULL',QUOTE(HEX(@z))),' h'),'DO 0');
+PREPARE s FROM @x; EXECUTE s;
 
 -- 下级先于上级写出，各级的累加器为 @s（门店数）、@f（业绩）、@m（最大分支）。
 DO @p:=1, @q:='', BENCHMARK(@n,CONCAT(@w:=SUBSTRING_INDEX(MID(@rows,@p,60),';',1),@p:=@p+LENGTH(@w)+1,

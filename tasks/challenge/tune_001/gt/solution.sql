@@ -1,142 +1,272 @@
--- The events that count are packed bit by bit into whole pages of pack, in order of time.
--- Stream 0 has a slot for each user, day and platform, with the last time and the number of events.
--- Stream n has the events of type n, each as its slot and the seconds before that slot's last event.
--- Most of the remaining cost is in the catalogues, so page is stored parsed and calls few distinct functions.
+-- The events that count are packed bit by bit into blocks, which lie end to end on the pages of pack.
+--   0 to 89     for each two days, who was active on which day and platform. A user's day is called a slot.
+--   90 to 899   for each type and two days, its events: the slot, and a time within the user's visit.
+--   900         each user's plan.
+--   901 on      by user, a page each: every slot's number of events and last time. Only the quietest users need it.
 SET work_mem='256MB';
-SET default_toast_compression=lz4;
-CREATE TABLE pack(b "bit");
-ALTER TABLE pack ALTER b SET STORAGE PLAIN;
-DO $do$
-DECLARE dir text; tids text; n int; types text; plats text;
-BEGIN
--- e has the events that count, s the slots, and v each type's events by slot.
-WITH e AS MATERIALIZED (
-  SELECT event_type_id::int ty, date_part('epoch',occurred_at-'2024-01-01')::int t,
-    user_id*12+(array_position('{free,pro,team,enterprise}',plan)-1)*3+platform_id-1 x
-  FROM events JOIN users USING(user_id) JOIN event_types USING(event_type_id) WHERE NOT is_internal AND NOT is_passive),
-s AS MATERIALIZED (SELECT x,d,l,c,(row_number() OVER w)::int i,lag(l,1,0) OVER w p
-  FROM (SELECT x,t/86400 d,max(t) l,count(*)::int-1 c FROM e GROUP BY 1,2) q WINDOW w AS (ORDER BY l,x)),
-v AS (SELECT ty,d,i,o,row_number() OVER w r,lag(i,1,0) OVER w p,lag(o,1,0) OVER w po
-  FROM (SELECT DISTINCT ty,d,i,l-t o FROM e JOIN s ON s.x=e.x AND s.d=e.t/86400) q WINDOW w AS (PARTITION BY ty
-    ORDER BY i,o)),
--- A number is written as a size class in unary, and then as its offset within that class.
-c AS (SELECT 0 ty,d,i::bigint r,p,i,CASE WHEN g BETWEEN 0 AND 63 THEN '1'||(g-0)::bit(6)::text
-  WHEN g BETWEEN 64 AND 127 THEN '01'||(g-64)::bit(6)::text WHEN g BETWEEN 128 AND 191 THEN
-  '001'||(g-128)::bit(6)::text WHEN g BETWEEN 192 AND 319 THEN '0001'||(g-192)::bit(7)::text
-  WHEN g BETWEEN 320 AND 575 THEN '00001'||(g-320)::bit(8)::text
-  WHEN g BETWEEN 576 AND 1087 THEN '000001'||(g-576)::bit(9)::text
-  WHEN g BETWEEN 1088 AND 16778303 THEN '0000001'||(g-1088)::bit(24)::text END||CASE
-  WHEN c BETWEEN 0 AND 3 THEN '1'||(c-0)::bit(2)::text WHEN c BETWEEN 4 AND 5 THEN '01'||(c-4)::bit(1)::text
-  WHEN c BETWEEN 6 AND 7 THEN '001'||(c-6)::bit(1)::text WHEN c BETWEEN 8 AND 11 THEN '0001'||(c-8)::bit(2)::text
-  WHEN c BETWEEN 12 AND 15 THEN '00001'||(c-12)::bit(2)::text WHEN c BETWEEN 16 AND 31 THEN
-  '000001'||(c-16)::bit(4)::text WHEN c BETWEEN 32 AND 1048607 THEN '0000001'||(c-32)::bit(20)::text
-  END||x::bit(19)::text b FROM (SELECT *,l-p g FROM s) q
-  UNION ALL SELECT ty,d,r,p,po,CASE WHEN g BETWEEN 0 AND 1 THEN '1'||(g-0)::bit(1)::text
-    WHEN g BETWEEN 2 AND 3 THEN '01'||(g-2)::bit(1)::text WHEN g BETWEEN 4 AND 5 THEN '001'||(g-4)::bit(1)::text
-    WHEN g BETWEEN 6 AND 7 THEN '0001'||(g-6)::bit(1)::text WHEN g BETWEEN 8 AND 11 THEN '00001'||(g-8)::bit(2)::text
-    WHEN g BETWEEN 12 AND 27 THEN '000001'||(g-12)::bit(4)::text
-    WHEN g BETWEEN 28 AND 1048603 THEN '0000001'||(g-28)::bit(20)::text END||CASE WHEN od BETWEEN 0 AND 0 THEN '1'
-    WHEN od BETWEEN 1 AND 512 THEN '01'||(od-1)::bit(9)::text WHEN od BETWEEN 513 AND 1536 THEN
-    '001'||(od-513)::bit(10)::text WHEN od BETWEEN 1537 AND 2560 THEN '0001'||(od-1537)::bit(10)::text
-    WHEN od BETWEEN 2561 AND 4608 THEN '00001'||(od-2561)::bit(11)::text
-    WHEN od BETWEEN 4609 AND 8704 THEN '000001'||(od-4609)::bit(12)::text
-    WHEN od BETWEEN 8705 AND 139776 THEN '0000001'||(od-8705)::bit(17)::text END FROM (SELECT *,i-p g,o-CASE
-    WHEN i=p THEN po ELSE 0 END od FROM v) q),
--- Each row of pack fills a page, and starts with the values that its differences go on from.
-g AS MATERIALIZED (SELECT ty,min(d) lo,max(d) hi,row_number() OVER (ORDER BY ty,pg) k,
-  min(p)::bit(24)::text||(array_agg(i ORDER BY r))[1]::bit(20)::text||string_agg(b,'' ORDER BY r) b
-  FROM (SELECT *,sum(length(b)) OVER (PARTITION BY ty ORDER BY r ROWS UNBOUNDED PRECEDING)/64880 pg FROM c) q
-    GROUP BY ty,pg),
-ins AS (INSERT INTO pack SELECT b::"bit" FROM g ORDER BY k RETURNING ctid t,md5(b::text) h)
-SELECT string_agg(ty::bit(8)::text||lo::bit(8)::text||hi::bit(8)::text,'' ORDER BY k),array_agg(t
-  ORDER BY k)::text,count(*)
-INTO dir,tids,n FROM g JOIN ins ON h=md5(b);
-SELECT string_agg(format('WHEN texteq(nm,%L) THEN %s',name,event_type_id),' ') INTO types FROM event_types
+SET temp_buffers='256MB';
+CREATE TEMP TABLE ty AS SELECT event_type_id,name,(rank() OVER (ORDER BY event_type_id))::int k FROM event_types
   WHERE NOT is_passive;
-SELECT string_agg(format('(%s,%L,%L)',(k-1)*3+platform_id-1,p,name),',') INTO plats
-FROM platforms,unnest('{free,pro,team,enterprise}'::text[]) WITH ORDINALITY u(p,k);
+-- A visit is a user's day, together with the next if at most 240 minutes part them. t0 is its first second.
+CREATE TEMP TABLE e AS
+SELECT user_id u,k,platform_id-1 pf,date_part('epoch',occurred_at-'2024-01-01')::int t
+FROM events JOIN users USING (user_id) JOIN ty USING (event_type_id) WHERE NOT is_internal;
+CREATE TEMP TABLE slot AS
+SELECT *,max(CASE WHEN linked IS NOT TRUE THEN lo END) OVER (PARTITION BY u ORDER BY d) t0,
+  (row_number() OVER (PARTITION BY d/2 ORDER BY d,u))::int i
+FROM (SELECT u,t/86400 d,min(t) lo,max(t) hi,count(*)::int n,bit_or(1<<pf) pfs,
+  min(t)-lag(max(t)) OVER (PARTITION BY u ORDER BY t/86400)<=14400 linked FROM e GROUP BY 1,2) q;
+ANALYZE e,slot;
 
--- The directory of pages, the types and the platforms become constants of the function.
-EXECUTE format($f$
-CREATE FUNCTION page(da date,db date,s1 text,s2 text,s3 text,win int,watch int[]) RETURNS void BEGIN ATOMIC
-DELETE FROM reach; DELETE FROM funnel; DELETE FROM quiet_users;
-WITH RECURSIVE num(i) AS (SELECT 0 UNION ALL SELECT int4pl(i,1) FROM num WHERE int4lt(i,999)),
-per AS MATERIALIZED (SELECT date_mi(da,'2024-01-02') lo,date_mi(db,'2023-12-31') hi),
--- The pages that overlap the period. k is 0 for the slots, and 3, 2 and 1 for steps 1, 2 and 3.
-pg AS MATERIALIZED (
-  SELECT k,(SELECT b FROM pack WHERE ctid=(%2$L::tid[])[int4pl(i,1)]) b
-  FROM per,(SELECT k,CASE %4$s ELSE 0 END ty FROM (VALUES (0,''),(3,s1),(2,s2),(1,s3)) v(k,nm)) s,
-    (SELECT i,int4(pg_catalog.substring(%1$L::"bit",int4pl(int4mul(i,24),1),24)) e FROM num WHERE int4lt(i,%3$s)) d
-  WHERE int4eq(int4div(e,65536),ty) AND int4lt(int4pl(int4div(e,256),int4mul(ty,-256)),hi) AND
-    int4lt(lo,int4pl(e,int4mul(int4div(e,256),-256))) AND (int4eq(k,0) OR int4lt(0,ty))),
--- The decoder: p is the place in the page, and f the field that comes next.
-rec AS MATERIALIZED (SELECT k,a,w,v FROM pg,LATERAL (
-  WITH RECURSIVE r(p,f,a,w,v) AS (
-    SELECT 45,CASE WHEN int4eq(k,0) THEN 0 ELSE 24 END,int4(pg_catalog.substring(b,1,24)),0,
-      int4(pg_catalog.substring(b,25,20))
-    UNION ALL
-    SELECT int4pl(int4pl(p,z),
-      ('{6,6,6,7,8,9,24,0,2,1,1,2,2,4,20,19,0,0,0,0,0,0,0,0,1,1,1,1,2,4,20,0,0,9,10,10,11,12,17}'::int[])[int4pl(f,z)]),
-      CASE WHEN int4eq(f,16) THEN 0 WHEN int4eq(f,32) THEN 24 ELSE int4pl(f,8) END,
-      CASE WHEN int4eq(f,0) OR int4eq(f,24) THEN int4pl(a,y) ELSE a END,v,CASE
-        WHEN int4eq(f,32) AND int4eq(v,0) THEN int4pl(y,w) ELSE y END
-    FROM (SELECT *,int4pl(('{0,64,128,192,320,576,1088,0,0,4,6,8,12,16,32,0,0,0,0,0,0,0,0,0,0,2,4,6,8,12,28,0,0,1,513,1537,2561,4609,8705}'::int[])[int4pl(f,
-      z)],int4(pg_catalog.substring(b,int4pl(p,z),
-      ('{6,6,6,7,8,9,24,0,2,1,1,2,2,4,20,19,0,0,0,0,0,0,0,0,1,1,1,1,2,4,20,0,0,9,10,10,11,12,17}'::int[])[int4pl(f,
-      z)]))) y FROM
-      (SELECT *,CASE WHEN int4eq(f,16) THEN 0 ELSE pg_catalog.position(pg_catalog.substring(b,p,8),B'1') END z
-        FROM r) q) q
-    WHERE int4eq(f,16) OR int4lt(0,z))
-  SELECT * FROM r WHERE int4lt(45,p) AND (int4eq(f,0) OR int4eq(f,24))) r),
-slot AS MATERIALIZED (SELECT a t,w c,int4div(v,12) u,int4pl(v,int4mul(int4div(v,12),-12)) pp,
-  int4lt(lo,int4div(a,86400)) AND int4lt(int4div(a,86400),hi) ok FROM per,rec WHERE int4eq(k,0)),
-ev AS MATERIALIZED (SELECT ((SELECT ARRAY(SELECT u FROM slot)))[j] u,int4pl(int4mul(int4pl(((SELECT ARRAY(SELECT t
-  FROM slot)))[j],int4mul(v,-1)),4),k) t
-  FROM (SELECT k,v,int4pl(a,(SELECT (ARRAY(SELECT int4pl(1,int4mul(int4(pg_catalog.substring(b,25,20)),-1)) FROM pg
-    WHERE int4eq(k,0)))[1])) j FROM rec WHERE int4lt(0,k)) q
-  WHERE int4eq(1,(SELECT ARRAY(SELECT CASE WHEN ok THEN 1 ELSE 0 END FROM slot))[j]) ORDER BY 1,2),
--- One pass over the steps, by user and time. Within a second, a later step comes first and so does not count.
-run(i,u,t1,t2,lv,c1,c2,c3) AS (
-  SELECT 1,0,0,0,0,0,0,0
-  UNION ALL
-  SELECT int4pl(i,1),nu,CASE WHEN int4eq(k,3) THEN int4pl(int4pl(t,int4mul(win,60)),1) ELSE t1 END,CASE
-    WHEN int4eq(k,2) THEN t1 ELSE t2 END,int4pl(lv,up),
-    int4pl(c1,int4mul(up,int4div(k,3))),CASE WHEN int4eq(k,2) THEN int4pl(c2,up) ELSE c2 END,CASE
-      WHEN int4eq(k,1) THEN int4pl(c3,up) ELSE c3 END
-  FROM (SELECT *,CASE WHEN int4eq(int4pl(lv,k),3) AND (int4eq(k,3) OR int4lt(t,CASE
-    WHEN int4eq(k,2) THEN t1 ELSE t2 END)) THEN 1 ELSE 0 END up
-    FROM (SELECT i,nu,c1,c2,c3,int4div(x,4) t,int4pl(x,int4mul(int4div(x,4),-4)) k,CASE
-      WHEN int4eq(u,nu) THEN t1 ELSE 0 END t1,CASE WHEN int4eq(u,nu) THEN t2 ELSE 0 END t2,CASE
-      WHEN int4eq(u,nu) THEN lv ELSE 0 END lv
-      FROM (SELECT *,(SELECT ARRAY(SELECT u FROM ev))[i] nu,(SELECT ARRAY(SELECT t FROM ev))[i] x FROM run) q
-        WHERE int4lt(0,nu)) q) q),
-ws AS MATERIALIZED (SELECT u,t,c FROM slot,(SELECT DISTINCT watch[i] w FROM num) w WHERE ok AND int4eq(u,w)),
-i1 AS (INSERT INTO reach SELECT p,f,n FROM (SELECT p,f,cardinality(ARRAY(SELECT DISTINCT u FROM slot
-  WHERE ok AND int4eq(pp,k))) n FROM (VALUES %5$s) v(k,p,f) OFFSET '0') q WHERE int4lt(0,n)),
-i2 AS (INSERT INTO funnel SELECT k,n FROM (SELECT * FROM run WHERE int4lt((SELECT cardinality(ARRAY(SELECT u
-  FROM ev))),i)) q,LATERAL (VALUES (1,c1),(2,c2),(3,c3)) v(k,n))
-INSERT INTO quiet_users
-SELECT u,timestamp_pl_interval('2024-01-01',interval_mul('1 s',t)),
-  cardinality(ARRAY(WITH RECURSIVE r(c) AS (SELECT c FROM ws WHERE int4eq(u,q.u) UNION ALL SELECT int4pl(c,-1) FROM r
-    WHERE int4lt(0,c)) SELECT c FROM r)),
-  cardinality(ARRAY(SELECT DISTINCT int4div(t,86400) FROM ws WHERE int4eq(u,q.u)))
-FROM (SELECT DISTINCT t,u FROM ws a WHERE NOT EXISTS (SELECT FROM ws WHERE int4eq(u,a.u) AND int4lt(a.t,t))
-  ORDER BY t,u LIMIT '5') q;
-END $f$,dir,tids,n,types,plats);
-END $do$;
+-- A number is written as a size class in unary, and then as its offset within that class. The last class needs no end.
+CREATE TEMP TABLE class AS
+SELECT f,w,(sum(1<<w) OVER (PARTITION BY f ORDER BY z)-(1<<w))::int lo,
+  repeat('0',z::int-1)||CASE WHEN z<cardinality(ws) THEN '1' ELSE '' END prefix
+FROM (VALUES (1,'{6,6,6,6,7,7,8,9,23}'::int[]),(2,'{0,0,0,0}'),(3,'{1,0,1,1,1,2,3,17}'),(4,'{0,3,4,5,6,10,18}'),
+  (5,'{1,0,0,0,1,2,6}'),(6,'{2,1,1,2,2,4,20}'),(7,'{17}')) v(f,ws),unnest(ws) WITH ORDINALITY q(w,z);
+DO $$ DECLARE r record;
+BEGIN
+ FOR r IN SELECT f,string_agg(format('WHEN $1<%s THEN %L||right(($1-%s)::bit(24)::text,%s)',lo+(1<<w),prefix,lo,w),' '
+   ORDER BY lo) b FROM class GROUP BY f LOOP
+  EXECUTE format('CREATE FUNCTION pg_temp.c%s(int) RETURNS text LANGUAGE sql AS %L',r.f,'SELECT CASE '||r.b||' END');
+ END LOOP;
+END $$;
 
--- Rewriting the tables gives back their spare pages.
-VACUUM FULL pack;
-VACUUM FULL users;
-VACUUM FULL events;
--- With known row counts, the planner need not look up the widths of columns.
-INSERT INTO reach VALUES (NULL,NULL,NULL); INSERT INTO funnel VALUES (NULL,NULL);
-  INSERT INTO quiet_users VALUES (NULL,NULL,NULL,NULL);
+-- Day, user and platform make one key, written as a difference. A repeated key says that the day before's visit goes on.
+CREATE TEMP TABLE block AS
+SELECT id,0 k0,string_agg(pg_temp.c1(g),'' ORDER BY x,g DESC) b FROM (
+ SELECT id,x,x-lag(x,1,0) OVER (PARTITION BY id ORDER BY x) g FROM (
+  SELECT d/2 id,d%2*120000+u*3-2+p%3 x FROM slot,generate_series(0,5) p
+  WHERE pfs&(1<<p%3)>0 AND (p<3 OR linked)) q) q GROUP BY id;
+-- Windows are whole minutes, so the seconds only have to keep their order. In the order of seconds, r goes up at each
+-- event that is later than the one before. The time 60*m+r then gives every funnel the same answer as the true time.
+INSERT INTO block
+SELECT id,0,string_agg(pg_temp.c3(g)||pg_temp.c4(dm)||pg_temp.c5(r),'' ORDER BY i,m,r) FROM (
+ SELECT *,i-lag(i,1,0) OVER w g,m-CASE WHEN i=lag(i) OVER w THEN lag(m) OVER w ELSE 0 END dm FROM (
+  SELECT DISTINCT id,i,o/60 m,(count(*) FILTER (WHERE up) OVER (PARTITION BY v ORDER BY x))::int r FROM (
+   SELECT *,o>lag(o) OVER (PARTITION BY v ORDER BY x) up FROM (
+    SELECT k*90+d/2 id,i,t-t0 o,e.u::int8*16777216+t0 v,(t-t0)%60*16777216-(t-t0) x
+    FROM e JOIN slot s ON s.u=e.u AND d=t/86400) q) q) q
+ WINDOW w AS (PARTITION BY id ORDER BY i,m,r)) q GROUP BY id;
+INSERT INTO block
+SELECT 900,0,string_agg(pg_temp.c2(p),'' ORDER BY u) FROM (
+ SELECT u,coalesce(array_position('{free,pro,team,enterprise}',plan)-1,0) p FROM generate_series(1,40000) u
+ LEFT JOIN users ON user_id=u AND user_id IN (SELECT slot.u FROM slot) ORDER BY u) q;
+-- Here user and day make the key, and k0 is the last key before the block.
+INSERT INTO block
+SELECT 900+rank() OVER (ORDER BY g),min(px),string_agg(b,'' ORDER BY x) FROM (
+ SELECT *,sum(length(b)) OVER (ORDER BY u)/62000 g FROM (
+  SELECT u,x,px,pg_temp.c1(x-px)||pg_temp.c6(n-1)||pg_temp.c7(hi%86400) b FROM (
+   SELECT *,u*180+d x,lag(u*180+d,1,0) OVER (ORDER BY u,d) px FROM slot) q) q) q GROUP BY g;
+
+-- The first row of pack is its directory: where each block starts (from a[0]), k0 (down from a[-1]), the address of each
+-- page, and the number of each type, platform and day, as nested keys, which can be tested without a function.
+-- A block ends with a one, and then zeros to fill a number.
+CREATE TABLE pack(a int[] STORAGE PLAIN,d tid[] STORAGE MAIN,nm jsonb STORAGE MAIN);
+DO $$ DECLARE r record; dir int[]; w int[]; n int:=0; s varbit;
+BEGIN
+ FOR r IN SELECT id,k0,coalesce(b,'') b FROM generate_series(0,(SELECT max(id) FROM block)) id LEFT JOIN block USING (id)
+   ORDER BY id LOOP
+  dir[r.id]:=n; s:=(r.b||'1'||repeat('0',31))::varbit;
+  IF r.id>900 THEN dir[900-r.id]:=r.k0; END IF;
+  FOR i IN 1..length(s)-31 BY 32 LOOP w[n]:=substring(s,i,32)::bit(32)::int; n:=n+1; END LOOP;
+  WHILE r.id>898 AND n%2028>0 LOOP w[n]:=0; n:=n+1; END LOOP;
+ END LOOP;
+ dir[r.id+1]:=n;
+ INSERT INTO pack SELECT dir,ARRAY(SELECT format('(%s,1)',p)::tid FROM generate_series(1,n/2028) p),
+  jsonb_build_array((SELECT jsonb_object_agg(name,jsonb_build_object(k,true)) FROM ty),
+   (SELECT jsonb_object_agg(name,jsonb_build_object(platform_id,true)) FROM platforms),
+   (SELECT jsonb_object_agg(date '2024-01-01'+d,jsonb_build_object(d,true)) FROM generate_series(0,179) d));
+ FOR i IN 0..n-1 BY 2028 LOOP INSERT INTO pack VALUES (w[i:i+2027]); END LOOP;
+END $$;
+DROP TABLE ty,e,slot,class,block;
+
+-- A DELETE from an unlogged table need not look for publications, nor the planner for widths if it knows the row count.
+ALTER TABLE reach SET UNLOGGED; ALTER TABLE funnel SET UNLOGGED; ALTER TABLE quiet_users SET UNLOGGED;
+INSERT INTO reach VALUES (NULL); INSERT INTO funnel VALUES (NULL); INSERT INTO quiet_users VALUES (NULL);
 ANALYZE reach,funnel,quiet_users;
+DELETE FROM reach; DELETE FROM funnel; DELETE FROM quiet_users;
+-- Rewriting the tables gives back their spare pages.
+VACUUM FULL pack,users,events;
+-- The first look-up after a rewrite steps over dead rows of the catalogues, and marks them.
+SELECT FROM pack,reach,funnel,quiet_users LIMIT 0;
 
 -- @workload
-SET work_mem='256MB';
+-- Most of the cost is in the catalogues, for each distinct function and type. So all arithmetic is - and <,
+-- and the integers take their type from the counter o of a loop that runs once, which saves looking up its name.
 SET enable_seqscan=off;
-SET enable_hashagg=off;
-SET enable_memoize=off;
-SELECT page('${from_day}','${to_day}','${step_1}','${step_2}','${step_3}',${window_minutes},'{${watchlist}}');
+SET plan_cache_mode=force_generic_plan;
+DO $$ BEGIN FOR o IN 1..1 LOOP DECLARE
+ wd o%TYPE[]; watch o%TYPE[];
+ r record; dir o%TYPE[]; pw o%TYPE[]; base o%TYPE[]; after o%TYPE[]; secs o%TYPE[]; todo o%TYPE[]; got o%TYPE[];
+ words o%TYPE[];
+ a o%TYPE[]; bits o%TYPE[]; val o%TYPE[]; usr o%TYPE[]; cell o%TYPE[]; seen o%TYPE[]; cnt o%TYPE[]; slot0 o%TYPE[];
+ su o%TYPE[]; sv o%TYPE[];
+ lastday o%TYPE[]; days o%TYPE[]; visit o%TYPE[]; head o%TYPE[]; prev o%TYPE[]; nx o%TYPE[]; nt o%TYPE[]; n1 o%TYPE[];
+ done o%TYPE[];
+ cand o%TYPE[]; key0 o%TYPE[]; evs o%TYPE[]; tod o%TYPE[]; stream o%TYPE[]; want o%TYPE[];
+ d0 o%TYPE; d1 o%TYPE; j0 o%TYPE; j1 o%TYPE; win o%TYPE; ns o%TYPE:=0; nn o%TYPE:=0; nc o%TYPE:=0; f0 o%TYPE; f1 o%TYPE;
+ blk o%TYPE; day o%TYPE; n o%TYPE; p o%TYPE; f o%TYPE; c o%TYPE; e o%TYPE; k o%TYPE; u o%TYPE; s o%TYPE; t o%TYPE;
+ x o%TYPE; y o%TYPE; z o%TYPE;
+BEGIN
+ -- The size classes of the fields, each list closed by -1. A record's fields are next to one another.
+ wd:='{6,6,6,6,7,7,8,9,23,-1,2,1,1,2,2,4,20,-1,17,-1,0,0,0,0,-1,
+  1,0,1,1,1,2,3,17,-1,0,3,4,5,6,10,18,-1,1,0,0,0,1,2,6,-1}';
+ watch:='{${watchlist}}';
+ DELETE FROM public.reach; DELETE FROM public.funnel; DELETE FROM public.quiet_users;
+ SELECT b.a,d,nm,timestamp_pl_interval('2024-01-01','0') ts INTO r FROM public.pack b
+  WHERE ctid>='(0,1)' AND '(0,1)'>=ctid;
+ dir:=r.a; x:=0;
+ FOR i IN 1..9 LOOP
+  x:=int4mi(x,-90);
+  IF r.nm[0]['${step_1}'][i] IS NOT NULL THEN stream[3]:=x; END IF;
+  IF r.nm[0]['${step_2}'][i] IS NOT NULL THEN stream[4]:=x; END IF;
+  IF r.nm[0]['${step_3}'][i] IS NOT NULL THEN stream[5]:=x; END IF;
+ END LOOP;
+ stream[2]:=0; day:=0;
+ FOR j IN 0..89 LOOP FOR i IN 0..1 LOOP
+  IF r.nm[2]['${from_day}'][day] IS NOT NULL THEN d0:=day; j0:=j; END IF;
+  IF r.nm[2]['${to_day}'][day] IS NOT NULL THEN d1:=day; j1:=j; END IF;
+  day:=int4mi(day,-1);
+ END LOOP; END LOOP;
+ -- Tables stand in for multiplication: minus the powers of two, the start of each class, and the seconds in minutes.
+ x:=-1; FOR i IN 0..30 LOOP pw[i]:=x; x:=int4mi(x,int4mi(0,x)); END LOOP;
+ x:=0; y:=1;
+ FOR i IN 1..50 LOOP
+  IF int4lt(wd[i],0) THEN x:=0; after[y]:=int4mi(i,-1); y:=after[y]; ELSE base[i]:=x; x:=int4mi(x,pw[wd[i]]); END IF;
+ END LOOP;
+ x:=0; FOR i IN 0..259200 LOOP secs[i]:=x; x:=int4mi(x,-60); END LOOP;
+ win:=secs[${window_minutes}];
+
+ -- The phases read the plans (1), the slots (2), the three steps (3 to 5) and the quietest users (6).
+ FOR phase IN 1..6 LOOP
+  todo:='{}'; prev:=head; head:=NULL; done:=NULL; c:=0;
+  IF int4lt(phase,2) THEN todo:='{900}'; f0:=21; f1:=21;
+  ELSIF int4lt(phase,6) THEN
+   IF int4lt(phase,3) THEN f0:=1; f1:=1; ELSE f0:=26; f1:=43; END IF;
+   FOR j IN j0..j1 LOOP todo[j]:=int4mi(j,int4mi(0,stream[phase])); END LOOP;
+  ELSE
+   -- The candidates are those whose last day is no later than the fifth earliest.
+   f0:=1; f1:=19;
+   FOR d IN d0..d1 LOOP
+    FOREACH u IN ARRAY watch LOOP
+     CONTINUE WHEN lastday[u] IS NULL OR int4lt(d,lastday[u]) OR done[u] IS NOT NULL;
+     done[u]:=1; nc:=int4mi(nc,-1); cand[nc]:=u; evs[nc]:=0; x:=0; y:=-1;
+     FOR i IN 1..180 LOOP x:=int4mi(x,u); END LOOP;
+     x:=int4mi(0,x); key0[nc]:=x;
+     WHILE int4lt(dir[int4mi(y,1)],x) LOOP y:=int4mi(y,1); END LOOP;
+     blk:=int4mi(900,y);
+     IF want[blk] IS NULL THEN want[blk]:=1; c:=int4mi(c,-1); todo[c]:=blk; END IF;
+    END LOOP;
+    EXIT WHEN int4lt(4,nc);
+   END LOOP;
+  END IF;
+
+  FOREACH blk IN ARRAY todo LOOP
+   -- Read the block's pages, if they are new, and spread it out in bits, where a zero is null.
+   x:=dir[blk]; y:=int4mi(dir[int4mi(blk,-1)],1); p:=0;
+   FOR i IN 0..y BY 2028 LOOP
+    p:=int4mi(p,-1);
+    CONTINUE WHEN int4lt(int4mi(i,-2027),x) OR got[p] IS NOT NULL;
+    SELECT b.a INTO a FROM public.pack b WHERE ctid>=r.d[p] AND r.d[p]>=ctid; got[p]:=1; k:=i;
+    FOREACH e IN ARRAY a LOOP words[k]:=e; k:=int4mi(k,-1); END LOOP;
+   END LOOP;
+   bits:=NULL; p:=0;
+   FOR i IN x..y LOOP
+    e:=words[i];
+    IF int4lt(e,0) THEN bits[p]:=1; n:=p; e:=int4mi(e,-2147483648); END IF;
+    e:=int4mi(0,e); p:=int4mi(p,-31);
+    FOR b IN REVERSE 30..0 LOOP
+     IF NOT int4lt(pw[b],e) THEN e:=int4mi(e,pw[b]); n:=int4mi(p,b); bits[n]:=1; END IF;
+    END LOOP;
+    p:=int4mi(p,-1);
+   END LOOP;
+   -- Decode the fields from f0 to f1, over and over, into val.
+   p:=0; k:=0; f:=f0;
+   WHILE int4lt(p,n) LOOP
+    z:=f;
+    WHILE base[int4mi(z,-1)] IS NOT NULL LOOP
+     p:=int4mi(p,-1); EXIT WHEN bits[int4mi(p,1)] IS NOT NULL; z:=int4mi(z,-1);
+    END LOOP;
+    x:=base[z]; p:=int4mi(p,int4mi(0,wd[z]));
+    FOR b IN 1..wd[z] LOOP
+     IF bits[int4mi(p,b)] IS NOT NULL THEN x:=int4mi(x,pw[int4mi(b,1)]); END IF;
+    END LOOP;
+    k:=int4mi(k,-1); val[k]:=x; f:=CASE WHEN int4lt(f,f1) THEN after[f] ELSE f0 END;
+   END LOOP;
+
+   IF int4lt(phase,2) THEN
+    -- Each key gets its user, and its row of reach: 4 times the plan, plus the platform.
+    x:=0;
+    FOR i IN 1..k LOOP FOR j IN 1..3 LOOP
+     x:=int4mi(x,-1); usr[x]:=i; y:=int4mi(j,int4mi(0,val[i]));
+     FOR b IN 1..3 LOOP y:=int4mi(y,int4mi(0,val[i])); END LOOP;
+     cell[x]:=y;
+    END LOOP; END LOOP;
+   ELSIF int4lt(phase,3) THEN
+    -- su has a slot's user, if it is in the period, and sv the first slot of its visit.
+    slot0[blk]:=ns; day:=int4mi(blk,int4mi(0,blk)); x:=0; u:=0;
+    FOR i IN 1..k LOOP
+     x:=int4mi(x,int4mi(0,val[i]));
+     IF int4lt(120000,x) THEN x:=int4mi(x,120000); day:=int4mi(day,-1); u:=0; END IF;
+     IF int4lt(u,usr[x]) THEN u:=usr[x]; ns:=int4mi(ns,-1); sv[ns]:=ns; y:=visit[u]; END IF;
+     CONTINUE WHEN int4lt(day,d0) OR int4lt(d1,day);
+     IF su[ns] IS NULL THEN su[ns]:=u; lastday[u]:=day; days[u]:=int4mi(coalesce(days[u],0),-1); END IF;
+     IF int4lt(val[i],1) THEN sv[ns]:=coalesce(y,ns); END IF;
+     visit[u]:=sv[ns];
+     IF seen[x] IS NULL THEN seen[x]:=1; cnt[cell[x]]:=int4mi(coalesce(cnt[cell[x]],0),-1); END IF;
+    END LOOP;
+   ELSIF int4lt(phase,6) THEN
+    -- A visit has a list of the attempts that got this far, latest first: nt is this step's time, and n1 is step 1's.
+    s:=slot0[int4mi(blk,stream[phase])];
+    FOR i IN 1..k BY 3 LOOP
+     IF int4lt(0,val[i]) THEN s:=int4mi(s,int4mi(0,val[i])); x:=0; END IF;
+     x:=int4mi(x,int4mi(0,val[int4mi(i,-1)])); u:=su[s];
+     CONTINUE WHEN u IS NULL;
+     t:=int4mi(secs[x],int4mi(0,val[int4mi(i,-2)])); y:=t;
+     IF int4lt(3,phase) THEN
+      z:=prev[sv[s]];
+      WHILE NOT int4lt(nt[z],t) LOOP z:=nx[z]; END LOOP;
+      CONTINUE WHEN z IS NULL OR int4lt(win,int4mi(t,n1[z]));
+      y:=n1[z];
+     END IF;
+     nn:=int4mi(nn,-1); nt[nn]:=t; n1[nn]:=y; nx[nn]:=head[sv[s]]; head[sv[s]]:=nn;
+     IF done[u] IS NULL THEN done[u]:=1; c:=int4mi(c,-1); END IF;
+    END LOOP;
+   ELSE
+    x:=dir[int4mi(900,blk)];
+    FOR i IN 1..k BY 3 LOOP
+     x:=int4mi(x,int4mi(0,val[i]));
+     FOR j IN 1..nc LOOP
+      day:=int4mi(x,key0[j]);
+      CONTINUE WHEN int4lt(day,d0) OR int4lt(d1,day);
+      evs[j]:=int4mi(evs[j],int4mi(-1,val[int4mi(i,-1)])); tod[j]:=val[int4mi(i,-2)];
+     END LOOP;
+    END LOOP;
+   END IF;
+  END LOOP;
+  IF int4lt(2,phase) AND int4lt(phase,6) THEN INSERT INTO public.funnel VALUES (int4mi(phase,2),c); END IF;
+ END LOOP;
+
+ x:=0;
+ FOR i IN 1..4 LOOP FOR j IN 0..3 LOOP
+  INSERT INTO public.reach
+  SELECT CASE WHEN int4lt(i,2) THEN 'free' WHEN int4lt(i,3) THEN 'pro' WHEN int4lt(i,4) THEN 'team' ELSE 'enterprise' END,
+   CASE WHEN r.nm[1]['web'][j] IS NOT NULL THEN 'web' WHEN r.nm[1]['ios'][j] IS NOT NULL THEN 'ios' ELSE 'android' END,cnt[x]
+  WHERE cnt[x] IS NOT NULL AND coalesce(r.nm[1]['web'][j],r.nm[1]['ios'][j],r.nm[1]['android'][j]) IS NOT NULL;
+  x:=int4mi(x,-1);
+ END LOOP; END LOOP;
+ FOR i IN 1..5 LOOP
+  k:=NULL;
+  FOR j IN 1..nc LOOP
+   u:=cand[j];
+   IF u IS NOT NULL AND (k IS NULL OR int4lt(lastday[u],day) OR NOT int4lt(day,lastday[u])
+     AND (int4lt(tod[j],t) OR NOT int4lt(t,tod[j]) AND int4lt(u,cand[k]))) THEN k:=j; day:=lastday[u]; t:=tod[j]; END IF;
+  END LOOP;
+  EXIT WHEN k IS NULL;
+  r.ts:='2024-01-01';
+  FOR j IN 1..day LOOP r.ts:=timestamp_pl_interval(r.ts,'1 day'); END LOOP;
+  FOR j IN 1..t LOOP r.ts:=timestamp_pl_interval(r.ts,'1 s'); END LOOP;
+  INSERT INTO public.quiet_users VALUES (cand[k],r.ts,evs[k],days[cand[k]]); cand[k]:=NULL;
+ END LOOP;
+END; END LOOP; END $$;

@@ -5,9 +5,9 @@
   replace: date_mi('${to_day}','2024-01-02')
 - name: reads-the-first-page-only
   class: dropped-rows
-  why: An account's payments can run on over several pages.
-  find: FOR j IN 0..int4mod(c,8) LOOP
-  replace: FOR j IN 0..0 LOOP
+  why: A circle's transfers can run on over several pages.
+  find: ..int4div(hi,2704) LOOP
+  replace: ..int4div(lo,2704) LOOP
 - name: reaches-an-account-twice
   class: duplicate-records
   why: Money goes round in circles, and an account belongs to the first hop that reaches it.
