@@ -101,6 +101,8 @@ class Engine(ABC):
     streaming: ClassVar[bool] = False
     tokens_digest_rows: ClassVar[bool] = False
     """Whether `change_token` follows from a table's columns and rows alone, and so can be compared between loads."""
+    loads_as_given: ClassVar[bool] = False
+    """Whether it adds no value of its own, such as an id or the time, to the rows that it loads."""
 
     def __init_subclass__(cls, spec: EngineSpec | None = None, **options: Any) -> None:
         super().__init_subclass__(**options)

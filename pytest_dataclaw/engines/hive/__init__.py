@@ -36,6 +36,7 @@ _SESSIONS = 1500
 
 class Hive(SqlEngine, spec=BUILTIN["hive"]):
     types = replace(TYPES, storage="STORED AS PARQUET")
+    loads_as_given = True
     _has_defaults = False
     _clearing = "TRUNCATE TABLE"
 

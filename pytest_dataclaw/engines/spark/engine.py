@@ -34,6 +34,7 @@ class Client:
 
 
 class Spark(SparkJvm):
+    loads_as_given = True
     _has_defaults = False
     _clearing = "TRUNCATE TABLE"
 

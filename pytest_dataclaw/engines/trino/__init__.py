@@ -26,6 +26,7 @@ _INCOMING = TableName("", "dce_incoming")
 class PrestoSQL(SqlEngine, spec=BUILTIN["prestosql"]):
     types = TYPES
     _catalog = "hive"
+    loads_as_given = True
     _has_defaults = False
     _second_digits = 3
     _counts: dict[str, int] | None = None

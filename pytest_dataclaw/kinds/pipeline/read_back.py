@@ -26,6 +26,6 @@ def read_back(data: Dataset) -> ReadBack:
 
 def fixed_tables(engine: Engine, data: Dataset) -> set[str]:
     """The tables that hold only the given rows, so that every load makes them the same."""
-    if data.scripts or engine.streaming or _MAKES_VALUES.search(strip_literals(data.ddl, engine.dialect)):
+    if not engine.loads_as_given or data.scripts or _MAKES_VALUES.search(strip_literals(data.ddl, engine.dialect)):
         return set()
     return set(data.tables)
