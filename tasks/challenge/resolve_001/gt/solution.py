@@ -1,846 +1,945 @@
-"""Scores a group of records by how much likelier it is to be one person than a household or strangers.
+"""Links records by scoring pairs of groups with a linear model, whose weights are fitted to the stewards' labels.
 
-Groups are merged greedily, and then records move between them by Gibbs sampling.
+The records are cleaned first, and each gets a short list of likely partners. Groups are merged greedily under prior
+weights. Then, twice, the weights are fitted and small parts of groups move to where they score best. Many features are
+log likelihood ratios: how much likelier two groups' names, birthdays or habits are for one person than for two.
 """
 
-import bisect
-import gc
 import hashlib
-import itertools
-import random
+import math
 import re
 from collections import Counter, defaultdict
-from functools import lru_cache
-from math import exp, lgamma, log
+from itertools import chain, combinations
 
 import numpy as np
 import pandas as pd
 
-# The inputs are sorted, so that the result does not depend on the order of their rows.
-ORDER = {
-    "crm": "record_id",
-    "web": "record_id",
-    "pos": "record_id",
-    "orders": "order_id",
-    "steward_labels": "record_id",
-}
-SWEEPS = 2
-# What each feature of a group says for one person, and for one household. They were fitted to the stewards' labels of
-# one extract, and are in the order in which F returns the features.
-WEIGHTS = {
-    "first_name": (1.282, -0.003),
-    "birthday": (0.862, -0.001),
-    "size": (0.828, 0.001),
-    "category": (0.826, -0.001),
-    "hour": (0.919, -0.0),
-    "amount": (0.75, 0.0),
-    "birth_year": (0.995, -0.0),
-    "return": (0.928, 0.0),
-    "voucher": (0.962, 0.0),
-    "points": (1.09, -0.0),
-    "double_gift": (-0.864, -0.0),
-    "no_points": (-0.374, 0.0),
-    "man": (-0.114, 0.001),
-    "domain": (0.317, 0.0),
-    "surname": (0.846, 0.986),
-    "street": (0.75, 0.698),
-    "postcode": (0.476, 0.623),
-    "phone": (0.883, 0.594),
-    "area": (0.612, 0.606),
-    "stores": (0.385, 0.013),
-    "card": (0.916, 0.637),
-    "email": (0.906, 0.703),
-    "masked_email": (0.5, -0.0),
-    "card_follows": (-0.826, -0.0),
-    "married": (0.74, 0.0),
-    "email_surname": (0.552, -0.0),
-    "group": (-6.63, -8.091),
-    "single": (-0.36, 0.0),
-    "pair": (0.239, -0.001),
-    "beyond_five": (-1.038, 0.0),
-    "further_crm": (-0.478, 0.001),
-    "further_web": (-0.745, -0.0),
-    "further_pos": (-0.144, -0.001),
-    "time_span": (0.583, -0.0),
-    "order_rate": (0.242, 0.0),
-    "close_in_time": (-0.237, -0.0),
-    "several_emails": (-0.293, 0.0),
-}
-NICK = """
-michael/mike/mick/mikey kimberly/kim henry/hank/harry jeffrey/jeff/geoffrey geoffrey/geoff/jeff anthony/tony
-amanda/mandy nicholas/nick dolores/lola edward/ed/ted/eddie/ned robert/bob/rob/bobby stephanie/steph francisco/paco
-joanna/jo danielle/dani daniel/dan/danny mikhail/misha james/jim/jimmy francis/frank melissa/mel
-eleanor/nell/ellie/nora jennifer/jen/jenny layla/leila muhammad/mohammed samantha/sam samuel/sam michelle/shelly
-brian/bryan christine/chris/tina christopher/chris william/will/bill/billy/liam jessica/jess kenneth/ken
-ignacio/nacho dmitriy/dima/dmitri david/dave tatyana/tanya/tatiana victoria/vicky/tori yusuf/youssef aisha/ayesha
-sarah/sara/sally alexandra/alex/lexi/sasha alexander/alex/sasha patricia/pat/trish/patty patrick/pat
-elizabeth/liz/beth/betty/eliza margaret/maggie/peggy/meg katherine/kate/kathy/katie/catherine catherine/cathy/kate
-richard/rick/dick/rich thomas/tom joseph/joe john/jack/johnny/jon charles/charlie/chuck matthew/matt
-andrew/andy/drew steven/steve/stephen stephen/steve susan/sue deborah/debbie/deb rebecca/becky barbara/barb
-jose/pepe benjamin/ben timothy/tim joshua/josh jonathan/jon gregory/greg ronald/ron donald/don cynthia/cindy
-sandra/sandy guadalupe/lupe mary/molly lawrence/larry peter/pete theodore/ted/theo jacob/jake abigail/abby
-ekaterina/katya natalya/natasha vladimir/vova
+# A first name, and then its other forms.
+NAME_GROUPS = """
+michael/mike/mick/mikey/micheal kimberly/kim/kimmy/kimberley henry/hank/harry/hal jeffrey/jeff/geoffrey/geoff/jeffery
+anthony/tony/antony amanda/mandy robert/bob/rob/bobby/robbie/bert william/bill/will/billy/liam/willy
+james/jim/jimmy/jamie john/jack/johnny/jon jonathan/jon/jonny richard/rick/dick/rich/richie/ricky joseph/joe/joey
+thomas/tom/tommy charles/charlie/chuck christopher/chris/topher/kit christine/chris/tina/chrissy christina/chris/tina
+daniel/dan/danny danielle/dani matthew/matt donald/don steven/steve/stephen stephen/steve andrew/andy/drew joshua/josh
+kenneth/ken/kenny edward/ed/ted/eddie/ned/teddy ronald/ron timothy/tim jacob/jake nicholas/nick/nicky/nicolas
+benjamin/ben/benny samuel/sam/sammy samantha/sam/sammy gregory/greg alexander/alex/sasha/xander/sandy
+alexandra/alex/sasha/lexi/sandra/sandy patrick/pat/paddy patricia/pat/patty/trish/tricia david/dave/davy brian/bryan
+francisco/paco/pancho/frank francis/frank/fran frances/fran mikhail/misha dmitri/dima/dmitry/dmitriy
+dmitry/dima/dmitri/dmitriy tatyana/tanya/tatiana tatiana/tanya/tatyana muhammad/mohammed/mohamed/mohammad/mo
+mohammed/muhammad/mohamed/mo jose/pepe guillermo/memo eleanor/nell/ellie/nora/elinor
+elizabeth/liz/beth/betty/lizzie/eliza/betsy/elisabeth margaret/maggie/peggy/meg/marge
+katherine/kate/kathy/katie/catherine/kathryn/kat catherine/cathy/kate/katie/katherine/kathryn jennifer/jen/jenny
+jessica/jess/jessie susan/sue/susie sarah/sara/sally michelle/shelly/michele melissa/mel/missy stephanie/steph
+rebecca/becky/becca deborah/deb/debbie/debra barbara/barb/babs dorothy/dot/dottie victoria/vicky/tori joanna/jo
+joanne/jo josephine/jo/josie dolores/lola mary/molly/polly nancy/nan cynthia/cindy pamela/pam abigail/abby
+natalia/natasha ekaterina/katya aisha/ayesha/aysha layla/leila/laila lawrence/larry raymond/ray peter/pete
+philip/phil/phillip sean/shaun/shawn eric/erik mark/marc anne/ann/annie theodore/theo/ted frederick/fred guadalupe/lupe
+yusuf/yousef/youssef vladimir/vova rajesh/raj ashley/ash emily/em/emmy virginia/ginny teresa/terry/tess/theresa
+zachary/zach douglas/doug gerald/jerry nathan/nate ignacio/nacho jesus/chuy enrique/kike/quique eduardo/lalo
+concepcion/concha rosario/charo manuel/manolo/manny antonio/tono/tony giuseppe/beppe ivan/vanya sergei/seryozha/sergey
+anastasia/nastya svetlana/sveta olga/olya nikolai/kolya yelena/lena/elena maria/masha fatima/fatma ahmed/ahmad
+leonard/leo/len vincent/vince walter/walt albert/al/bert judith/judy kathleen/kathy jacqueline/jackie caroline/carrie
+sandra/sandy
 """
+NICKNAMES = {name: others for name, *others in (group.split("/") for group in NAME_GROUPS.split())}
+KNOWN_NAMES = set(NICKNAMES).union(*NICKNAMES.values())
+
+# The prior mean and standard deviation of each feature's weight.
+PRIORS = {
+    "bias": (-6.04, 1.7),
+    "crm_pairs": (-0.76, 0.42),
+    "web_pairs": (-0.81, 0.42),
+    "pos_pairs": (-0.19, 0.42),
+    "pairs": (0.03, 0.17),
+    "singles": (0.24, 0.59),
+    "beyond_six": (-1.02, 0.59),
+    "first_name_for": (1.09, 0.17),
+    "first_name_against": (1.12, 0.17),
+    "birthday_for": (0.83, 0.17),
+    "birthday_against": (0.94, 0.17),
+    "birth_year_for": (0.88, 0.17),
+    "birth_year_against": (0.9, 0.2),
+    "size": (0.8, 0.17),
+    "hour": (0.87, 0.17),
+    "amount": (0.84, 0.17),
+    "category": (0.9, 0.2),
+    "stores": (0.54, 0.26),
+    "weekday": (0.1, 0.34),
+    "month": (0.0, 0.4),
+    "voucher_kinds": (0.1, 0.34),
+    "pays_by_card": (0.2, 0.4),
+    "surname": (0.94, 0.17),
+    "surname_differs": (-0.67, 0.85),
+    "man_renamed": (-5.0, 1.2),
+    "woman_renamed": (-1.31, 0.85),
+    "surname_alternates": (-2.0, 1.0),
+    "nickname": (0.6, 0.59),
+    "voucher": (8.0, 1.5),
+    "return": (7.0, 1.5),
+    "points": (1.28, 0.21),
+    "points_not_carried": (-0.51, 0.51),
+    "points_unexplained": (0.0, 0.6),
+    "household": (2.73, 0.85),
+    "address": (1.4, 0.85),
+    "phone": (2.5, 1.0),
+    "similar_phone": (3.0, 1.2),
+    "email": (3.62, 0.85),
+    "card": (2.0, 1.0),
+    "two_cards": (1.0, 1.0),
+    "card_differs": (-0.61, 0.34),
+    "postcode": (1.57, 0.59),
+    "postcode_differs": (0.0, 0.51),
+    "postcode_differs_soon": (-2.28, 0.85),
+    "postcode_alternates": (-1.12, 0.85),
+    "address_differs": (-0.86, 0.59),
+    "address_differs_soon": (-1.0, 1.0),
+    "phone_differs": (-0.42, 0.42),
+    "phone_differs_soon": (-0.62, 0.59),
+    "email_differs": (-1.14, 0.59),
+    "email_differs_soon": (-0.71, 0.59),
+    "same_login": (0.5, 0.7),
+    "email_names_other": (1.0, 0.8),
+    "relative": (2.02, 0.85),
+    "relatives_postcode": (0.6, 0.59),
+    "local_store": (0.06, 0.42),
+    "distant_store": (-0.62, 0.51),
+    "signup_store": (0.13, 0.42),
+    "close_in_time": (0.0, 0.5),
+}
+# What two records can have in common, as bits.
+VOUCHER, RETURN, CARD, SIMILAR_PHONE, RELATIVE, RELATIVES_POSTCODE, TWO_CARDS = (1 << n for n in range(7))
+PARTNERS = 22
+SIZES = ("xxs", "xs", "s", "m", "l", "xl", "xxl")
+MONTH_STARTS = np.cumsum([0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 
 
-@lru_cache(None)
-def near(a, b):
-    """Whether two different texts are one typo apart."""
-    if a == b or abs(len(a) - len(b)) > 1:
+def clean(value):
+    return value.strip().lower() if isinstance(value, str) else ""
+
+
+def letters(value):
+    return re.sub("[^a-z]", "", clean(value))
+
+
+def day_numbers(column):
+    return pd.to_datetime(column).values.astype("datetime64[D]").astype(np.int64)
+
+
+def day_of_year(month, day):
+    if 1 <= month <= 12 and 1 <= day <= 31 and MONTH_STARTS[month - 1] + day <= 366:
+        return MONTH_STARTS[month - 1] + day - 1
+    return None
+
+
+def numbered(values):
+    """Equal values get equal numbers, and empty ones -1."""
+    numbers = {}
+    return np.array([numbers.setdefault(value, len(numbers)) if value else -1 for value in values])
+
+
+def sharing(numbers):
+    """The lists of two or more records with the same number."""
+    records = defaultdict(list)
+    for i, number in enumerate(numbers):
+        if number >= 0:
+            records[number].append(i)
+    return [group for group in records.values() if len(group) > 1]
+
+
+def close(a, b):
+    """Whether the texts are equal but for one typo at most."""
+    if a == b:
+        return True
+    if len(a) > len(b):
+        a, b = b, a
+    if len(b) - len(a) > 1:
         return False
     i = 0
-    while i < min(len(a), len(b)) and a[i] == b[i]:
+    while i < len(a) and a[i] == b[i]:
         i += 1
-    return (
-        a[i + 1 :] == b[i + 1 :]
-        or a[i:] == b[i + 1 :]
-        or a[i + 1 :] == b[i:]
-        or (a[i : i + 2] == b[i : i + 2][::-1] and a[i + 2 :] == b[i + 2 :])
-    )
+    if len(a) < len(b):
+        return a[i:] == b[i + 1 :]
+    return a[i + 1 :] == b[i + 1 :] or (a[i : i + 2] == b[i : i + 2][::-1] and a[i + 2 :] == b[i + 2 :])
 
 
-def S(x):
-    return x.strip().lower() if isinstance(x, str) else ""
+def spelling_chance(text, is_cut, name):
+    """How likely a name is to be written as this text. The tills cut names to seven letters."""
+    if not text:
+        return 1.0
+    if len(text) == 1:
+        return 1.0 if name[0] == text else 5e-4
+    if text == (name[:7] if is_cut else name):
+        return 1.0
+    if close(text, name) or (is_cut and len(text) == 7 and any(close(text, name[:n]) for n in (6, 7, 8))):
+        return 0.004
+    return 1e-6
 
 
-def al(x):
-    return re.sub("[^a-z]", "", S(x))
+def vocabulary(counts, keep=()):
+    """The words, without rare ones that look like typos of common ones."""
+
+    def is_typo(word, n):
+        enough = 2 if n == 1 else 15 * n
+        return n <= 3 and any(m >= enough and other != word and close(word, other) for other, m in counts.items())
+
+    return [word for word, n in sorted(counts.items()) if word in keep or not is_typo(word, n)]
 
 
-def days(s):
-    return ((pd.to_datetime(s) - pd.Timestamp("2015-01-01")) / pd.Timedelta(days=1)).values
+def mixture(likelihood):
+    """How common each kind is, by expectation maximisation over a table of records by kinds."""
+    shares = np.ones(likelihood.shape[1]) / likelihood.shape[1]
+    for _ in range(15):
+        posterior = likelihood * shares
+        posterior /= posterior.sum(1, keepdims=True)
+        shares = posterior.sum(0) + 0.2
+        shares /= shares.sum()
+    return shares
 
 
-def vocab(c, keep=()):
-    """The names, without those that look like a typo of a commoner one."""
-    return {
-        a: n
-        for a, n in c.items()
-        if len(a) > 1
-        and (
-            a in keep
-            or not any(m >= max(2, n * (2 if n == 1 else 4 if n == 2 else 14)) and near(a, b) for b, m in c.items())
+def relative(logs):
+    return np.exp(logs - logs.max(1, keepdims=True))
+
+
+def bell_curves(kinds, values, spread, floor):
+    """The chance of each value for each kind of person."""
+    chances = np.exp(-0.5 * ((kinds[:, None] - values) / spread) ** 2)
+    chances /= chances.sum(1, keepdims=True)
+    return chances * (1 - floor) + floor / len(values)
+
+
+def best_curves(counts, kinds, spreads, floors):
+    values, fits = np.arange(float(counts.shape[1])), []
+    for spread in spreads:
+        for floor in floors:
+            logs = counts @ np.log(bell_curves(kinds, values, spread, floor)).T
+            likelihood = relative(logs)
+            fits.append((np.log(likelihood @ mixture(likelihood)).sum() + logs.max(1).sum(), spread, floor))
+    return bell_curves(kinds, values, *max(fits)[1:])
+
+
+def hidden_trait(counts, chances, rounds):
+    """Each record's log likelihood for each kind, and the kinds' shares, once `chances` is fitted to the counts."""
+    for _ in range(rounds):
+        likelihood = relative(counts @ np.log(chances).T)
+        posterior = likelihood * mixture(likelihood)
+        posterior /= posterior.sum(1, keepdims=True)
+        chances = posterior.T @ counts + chances * 40
+        chances /= chances.sum(1, keepdims=True)
+    logs = counts @ np.log(chances).T
+    return logs, mixture(relative(logs))
+
+
+def dirichlet(counts, table):
+    """The log likelihood of each row of counts, from a table of log rising factorials whose last row is the total's."""
+    return table[np.arange(counts.shape[1]), counts].sum(1) - table[-1, counts.sum(1)]
+
+
+class Records:
+    """All that is known of single records and of pairs of them. Those of crm come first, then web, then pos."""
+
+    def __init__(self, inputs):
+        # Sorted, so that the result does not depend on the order of the rows.
+        self.tables = [inputs[name].sort_values("record_id").reset_index(drop=True) for name in ("crm", "web", "pos")]
+        self.crm, self.web, self.pos = self.tables
+        self.ids = [record for table in self.tables for record in table.record_id]
+        self.index = {record: i for i, record in enumerate(self.ids)}
+        self.n, self.first_pos = len(self.ids), len(self.crm) + len(self.web)
+        self.system = np.repeat([0, 1, 2], [len(table) for table in self.tables])
+        self.captured = np.concatenate([day_numbers(table.captured_on) for table in self.tables])
+
+        orders = inputs["orders"].sort_values("order_id").reset_index(drop=True)
+        self.orders = orders.assign(
+            record=orders.record_id.map(self.index),
+            time=pd.to_datetime(orders.ordered_at),
+            day=day_numbers(orders.ordered_at),
+            code=[clean(value) for value in orders.voucher],
+            fit=[clean(value) for value in orders["size"]],
+            paid_with=[clean(value) for value in orders.card],
         )
-    }
+        self.purchases = self.orders[self.orders.amount_cents > 0]
+        self.buyer = self.purchases.record.values
+        self.categories = sorted(set(orders.category.dropna()))
+        self.first_purchase = np.full(self.n, 10**6)
+        np.minimum.at(self.first_purchase, self.buyer, self.purchases.day.values)
+
+        self.traits = {}
+        """For each hidden trait of a person: every record's log likelihood of each value, and the values' shares."""
+        self.habits = {}
+        """For each habit: every record's counts, and the table for `dirichlet`."""
+        self.links = np.zeros((self.n, self.n), np.uint8)
+        self.points = np.zeros((self.n, self.n), np.uint8)
+        """Ten times the evidence that the row's opening points were earned on the column's record."""
+
+        self.read_names()
+        self.read_emails()
+        self.weigh_surnames(self.weigh_first_names())
+        self.weigh_births()
+        self.weigh_purchases()
+        self.read_stores()
+        self.count_habits()
+        self.read_contacts()
+        self.read_cards()
+        self.follow_vouchers_and_returns()
+        self.follow_points()
+        self.choose_partners()
+
+    def column(self, name):
+        return [clean(value) for table in self.tables for value in table.get(name, [""] * len(table))]
+
+    def tally(self, records, values, width):
+        counts = np.zeros((self.n, width))
+        np.add.at(counts, (records[values >= 0], values[values >= 0]), 1)
+        return counts
+
+    def add_trait(self, name, logs, shares):
+        self.traits[name] = (logs - logs.max(1, keepdims=True)).astype(np.float32), shares.astype(np.float32)
+
+    def link(self, i, j, bit):
+        if i != j:
+            self.links[i, j] |= bit
+            self.links[j, i] |= bit
+
+    def read_names(self):
+        """Splits the names, and learns from them which first names and surnames the region has."""
+        self.given = [letters(name) for name in self.crm.first_name]
+        self.family = [letters(name) for name in self.crm.last_name]
+        for name in map(clean, self.web.full_name):
+            words = name.split(",")[::-1] if "," in name else name.split() or [""]
+            self.given.append(letters(words[0]))
+            self.family.append(letters(words[-1]) if len(words) > 1 else "")
+        given = self.given_counts = Counter(name for name in self.given if len(name) > 1)
+        family = self.family_counts = Counter(name for name in self.family if len(name) > 1)
+
+        # Some stores key the two names into each other's fields.
+        cut_given, cut_family = {name[:7] for name in given}, {name[:7] for name in family}
+        store_swaps, cards = Counter(), []
+        for row in self.pos.itertuples():
+            a, b = letters(row.given), letters(row.surname)
+            swapped = (a in cut_family) + (b in cut_given) - (a in cut_given) - (b in cut_family)
+            store_swaps[row.signup_store] += swapped
+            cards.append((a, b, swapped, row.signup_store))
+        for a, b, swapped, store in cards:
+            if swapped > 0 or (swapped == 0 and store_swaps[store] > 0):
+                a, b = b, a
+            self.given.append(a)
+            self.family.append(b)
+
+        usual = sorted({form for name in NICKNAMES if given[name] >= 3 for form in [name, *NICKNAMES[name]]})
+        self.first_names = [
+            name
+            for name in vocabulary(given, KNOWN_NAMES)
+            if name in KNOWN_NAMES or given[name] > 3 or not any(close(name, form) for form in usual)
+        ]
+        self.surnames = vocabulary(family)
+
+        # Names that only the tills have seen.
+        def is_new(text, names):
+            return max(spelling_chance(text, True, name) for name in names) < 1e-3
+
+        names = self.first_names
+        for text, n in Counter(self.given[self.first_pos :]).most_common():
+            known = text in KNOWN_NAMES
+            if len(text) < 2 or (n <= 2 and not known and any(close(text, form) and form in names for form in usual)):
+                continue
+            if (known and not any(name[:7] == text for name in names)) or is_new(text, names):
+                names.append(text)
+        for text, _ in Counter(self.family[self.first_pos :]).most_common():
+            if len(text) > 1 and is_new(text, self.surnames):
+                self.surnames.append(text)
+
+    def read_emails(self):
+        """A login key is an address's MD5 or SHA-256, so trying the addresses' usual patterns gives most back."""
+        emails = [email if "@" in email and not email.startswith("none@") else "" for email in self.column("email")]
+        counts = Counter(emails)
+        emails = [email if counts[email] < 10 else "" for email in emails]
+        keys, found = {clean(key) for key in self.web.login_key}, {}
+
+        def attempt(guesses):
+            for guess in guesses:
+                data = guess.encode()
+                for key in (hashlib.md5(data).hexdigest()[:16], hashlib.sha256(data).hexdigest()[:16]):
+                    if key in keys:
+                        found[key] = guess
+
+        attempt(set(emails) - {""})
+        alias = re.compile(rf"([a-z]+)({'|'.join(self.categories)})\d*@")
+        stems = {match[1] for email in emails if (match := alias.match(email))}
+        unknown = defaultdict(set)
+        for key, masked in zip(map(clean, self.web.login_key), map(clean, self.web.email_masked), strict=True):
+            if key not in found and "@" in masked:
+                unknown[masked[0], masked[masked.index("@") :]].add(key)
+        first_names = sorted({*self.first_names, *NICKNAMES})
+        surnames = sorted(self.surnames, key=lambda name: -self.family_counts[name])
+        for (initial, domain), wanted in sorted(unknown.items()):
+            aliases = [stem + category for stem in stems if stem[0] == initial for category in self.categories]
+            attempt(f"{name}{n}{domain}" for name in aliases for n in ["", *range(10)])
+            attempt(f"{first}.{last}{domain}" for first in first_names if first[0] == initial for last in surnames)
+            for last in surnames:
+                if all(key in found for key in wanted):
+                    break
+                attempt(f"{initial}{last}{n}{domain}" for n in range(100))
+        for i, key in enumerate(map(clean, self.web.login_key), len(self.crm)):
+            emails[i] = found.get(key, key)
+        self.emails, self.email = emails, numbered(emails)
+
+    def weigh_first_names(self):
+        """Returns the surname in each record's address, where that address seems to be the person's own."""
+        counts = self.given_counts
+        listed = [name for name in self.first_names if name in NICKNAMES]
+
+        def yields_to(name, other):
+            mutual = name in NICKNAMES[other] and other in NICKNAMES[name]
+            return mutual and (counts[other], other) > (counts[name], name)
+
+        names = [name for name in listed if not any(yields_to(name, other) for other in listed)]
+        nicknames = {form for name in names for form in NICKNAMES[name]}
+        names += [name for name in self.first_names if name not in nicknames and name not in names]
+        forms = []
+        for name in names:
+            others = [form for form in NICKNAMES.get(name, []) if form in self.first_names]
+            total = sum(counts[form] + 1 for form in others)
+            forms.append([(name, 0.72 if others else 1), *((f, 0.28 * (counts[f] + 1) / total) for f in others)])
+        seen = {}
+
+        def chances(text, is_cut):
+            if (text, is_cut) not in seen:
+                sums = [sum(share * spelling_chance(text, is_cut, form) for form, share in each) for each in forms]
+                seen[text, is_cut] = np.array(sums)
+            return seen[text, is_cut]
+
+        likelihood = np.array([chances(text, i >= self.first_pos) for i, text in enumerate(self.given)])
+        likelihood = likelihood / likelihood.max(1, keepdims=True) + 1e-4
+        shares = mixture(likelihood)
+        posterior = likelihood * shares
+        posterior /= posterior.sum(1, keepdims=True)
+
+        # Titles show which names are women's.
+        sex = np.array([{"mr": -1, "mrs": 1, "ms": 1, "miss": 1}.get(title, 0) for title in self.column("title")])
+        in_full = np.array([len(text) > 1 for text in self.given])
+        women, titled = posterior[(sex > 0) & in_full].sum(0), posterior[(sex != 0) & in_full].sum(0)
+        self.female = np.clip((women + 0.2) / (titled + 0.4), 0.01, 0.99)
+        likelihood[sex > 0] *= self.female
+        likelihood[sex < 0] *= 1 - self.female
+        self.nickname = numbered([text if text in nicknames else "" for text in self.given])
+
+        # An address names its owner, who is either this person or somebody of the household.
+        email_surnames, initials = [""] * self.n, np.array([name[0] for name in names])
+        self.email_owner = np.zeros((self.n, len(names)), bool)
+        for i, email in enumerate(self.emails):
+            match = re.match(r"([a-z]+)\.([a-z]+)@", email) or re.match(r"([a-z])([a-z]+)\d+@", email)
+            if match and match[2] in self.surnames:
+                spelt_out = len(match[1]) > 1
+                fits = chances(match[1], False) > 0.01 if spelt_out else initials == match[1]
+                if fits.any() and likelihood[i][fits].max() > 0.05 * likelihood[i].max():
+                    email_surnames[i] = match[2]
+                    likelihood[i] *= np.where(fits, 1, 0.04 if spelt_out else 0.2)
+                elif spelt_out:
+                    self.email_owner[i] = fits
+        self.likeliest_name = (likelihood * shares).argmax(1)
+        self.add_trait("first_name", np.log(likelihood), shares)
+        return email_surnames
+
+    def weigh_surnames(self, email_surnames):
+        """Surnames change, so they are no trait. `same_surname` has the log likelihood ratio of any two spellings."""
+        texts = {}
+        own = np.array([texts.setdefault((x, i >= self.first_pos), len(texts)) for i, x in enumerate(self.family)])
+        self.email_surname = np.array([texts.setdefault((text, False), len(texts)) for text in email_surnames])
+        likelihood = np.array([[spelling_chance(*text, name) for name in self.surnames] for text in texts])
+        likelihood = likelihood / likelihood.max(1, keepdims=True) + 1e-5
+        shares = mixture(likelihood[own])
+        likelihood /= (likelihood @ shares)[:, None]
+        self.same_surname = np.log((likelihood * shares) @ likelihood.T).astype(np.float32)
+        # The address's surname stands in for a missing one, and for its own initial.
+        pairs = zip(self.family, email_surnames, strict=True)
+        keeps_own = [len(text) > 1 or not other or text not in ("", other[0]) for text, other in pairs]
+        self.surname = np.where(keeps_own, own, self.email_surname)
+        self.likeliest_surname = (likelihood * shares).argmax(1)[self.surname]
+
+    def weigh_births(self):
+        days, years, stated = np.zeros((self.n, 366)), np.zeros((self.n, 110)), np.full(self.n, -1)
+
+        def state(i, month, day):
+            chances = np.full(366, 0.02 / 366)
+            if (k := day_of_year(month, day)) is not None:
+                chances[[k - 1, k, (k + 1) % 366]] += 0.025, 0.9, 0.025
+                stated[i] = k
+            if (swapped := day_of_year(day, month)) is not None:
+                chances[swapped] += 0.02
+            days[i] = np.log(chances)
+
+        # The year 1900 and the first of January are placeholders.
+        for i, born in enumerate(pd.to_datetime(self.crm.birth_date)):
+            if pd.isna(born) or born.year <= 1900:
+                continue
+            chances, k = np.full(110, 3e-4), min(max(born.year - 1910, 1), 108)
+            chances[k - 1 : k + 2] = 0.01, 0.95, 0.01
+            years[i] = np.log(chances)
+            if (born.month, born.day) != (1, 1):
+                state(i, born.month, born.day)
+
+        # Some stores write the day first.
+        written = [[int(number) for number in re.findall(r"\d+", clean(text))] for text in self.pos.birthday]
+        day_first = Counter()
+        for numbers, store in zip(written, self.pos.signup_store, strict=True):
+            if len(numbers) == 2:
+                day_first[store] += (numbers[0] > 12) - (numbers[1] > 12)
+        for i, (numbers, store) in enumerate(zip(written, self.pos.signup_store, strict=True), self.first_pos):
+            if len(numbers) == 2 and numbers != [1, 1]:
+                state(i, *(numbers[::-1] if day_first[store] > 0 else numbers))
+
+        # A B voucher is spent soon after the birthday. How soon is learnt from the records that state one.
+        gifts = self.purchases[self.purchases.code.str[:1] == "b"]
+        spent = MONTH_STARTS[gifts.time.dt.month.values - 1] + gifts.time.dt.day.values - 1
+        birthday = stated[gifts.record.values]
+        delays = np.bincount((spent - birthday)[birthday >= 0] % 366, minlength=366).astype(float)
+        common = delays >= max(3, 0.008 * delays.sum())
+        delays = np.where(common, delays, max(delays[~common].mean(), 0.02))
+        delays = 0.8 * delays + 0.1 * np.roll(delays, 1) + 0.1 * np.roll(delays, -1)
+        np.add.at(days, gifts.record.values, np.log(delays / delays.sum())[(spent[:, None] - np.arange(366)) % 366])
+        self.add_trait("birthday", days, np.ones(366) / 366)
+        self.add_trait("birth_year", years, mixture(np.exp(years[years.min(1) < 0])) * 0.7 + 0.3 / 110)
+
+    def weigh_purchases(self):
+        """A person has a size, a usual hour and a usual amount."""
+        bought = self.purchases
+        sizes = bought.fit.map({size: n for n, size in enumerate(SIZES)}).fillna(-1).astype(int).values
+        curves = bell_curves(np.arange(7.0), np.arange(7.0), 0.55, 0.15)
+        self.add_trait("size", *hidden_trait(self.tally(self.buyer, sizes, 7), curves, 6))
+
+        counts = self.tally(self.buyer, bought.time.dt.hour.values, 24)
+        curves = best_curves(counts, np.arange(7, 23.0), (1.2, 1.6, 2, 2.6), (0.02, 0.1))
+        self.add_trait("hour", *hidden_trait(counts, curves, 3))
+
+        amounts = np.log(bought.amount_cents.astype(float))
+        amounts = (amounts - amounts.groupby(bought.category).transform("mean")).fillna(0).values
+        counts = self.tally(self.buyer, np.clip(np.round(amounts / 0.2) + 15, 0, 30).astype(int), 31)
+        curves = best_curves(counts, np.arange(6, 25.0), (1.8, 2.2, 2.6, 3), (0.005,))
+        self.add_trait("amount", *hidden_trait(counts, curves, 0))
+
+    def read_stores(self):
+        """Counts each record's visits to stores, and learns which store is near each postcode."""
+        stores = sorted({*self.orders.store.dropna(), *self.pos.signup_store.dropna()} - {"ONLINE"})
+        numbers = {store: n for n, store in enumerate(stores)}
+        self.bought_at = self.purchases.store.map(numbers).fillna(-1).astype(int).values
+        self.signup = np.array([-1] * self.first_pos + [numbers.get(store, -1) for store in self.pos.signup_store])
+        visits = self.tally(self.buyer, self.bought_at, len(stores))
+        visits += self.tally(np.arange(self.n), self.signup, len(stores))
+        self.postcode = numbered(self.column("postcode"))
+        placed = self.postcode >= 0
+        pull = np.zeros((self.postcode.max() + 1, len(stores)))
+        np.add.at(pull, self.postcode[placed], visits[placed] / np.maximum(1, visits[placed].sum(1, keepdims=True)))
+        pull = pull / pull.sum(1, keepdims=True).clip(1e-9)
+        pull = pull / pull.mean(0)
+        self.is_local = pull > 0.6 * pull.max(1, keepdims=True)
+        # A record without visits is given one to its local store.
+        visits[placed, pull.argmax(1)[self.postcode[placed]]] += (visits.sum(1) == 0)[placed]
+        self.visits = visits
+
+    def count_habits(self):
+        """Each habit is a Dirichlet-multinomial, with the concentration that fits best."""
+        bought, orders = self.purchases, self.orders
+        months = np.where(bought.code.str[:1] == "b", -1, bought.time.dt.month.values - 1)
+        vouchers = orders.code.str[:1].map({"w": 1, "s": 2, "t": 3, "b": -1}).fillna(4).astype(int)
+        habits = {
+            "category": self.tally(self.buyer, numbered(bought.category.fillna("")), len(self.categories)),
+            "stores": self.visits,
+            "weekday": self.tally(self.buyer, bought.time.dt.weekday.values, 7),
+            "month": self.tally(self.buyer, months, 12),
+            "voucher_kinds": self.tally(orders.record.values, np.where(orders.amount_cents < 0, 0, vouchers), 5),
+            "pays_by_card": self.tally(self.buyer, np.where(self.bought_at >= 0, (bought.paid_with != "") * 1, -1), 2),
+        }
+        for name, tallied in habits.items():
+            counts = tallied.astype(np.int16)
+            mean, fits = (counts.sum(0) + 1.0) / (counts.sum() + counts.shape[1]), []
+            for strength in (1, 2, 3, 4, 6, 9, 14, 25, 50, 150):
+                factors = np.log(np.r_[mean * strength, strength][:, None] + np.arange(2000))
+                table = np.c_[np.zeros(len(mean) + 1), np.cumsum(factors, 1)]
+                fits.append((dirichlet(counts, table).sum(), table))
+            self.habits[name] = counts, max(fits, key=lambda fit: fit[0])[1]
+
+    def read_contacts(self):
+        phones = [re.sub(r"\D", "", text)[-7:] for text in self.column("phone")]
+        holders = defaultdict(list)
+        for i, phone in enumerate(phones):
+            holders[phone].append(i)
+
+        def is_placeholder(phone):
+            of_a_store = len(holders[phone]) >= 5 and len(set(self.likeliest_surname[holders[phone]])) >= 4
+            return len(phone) < 7 or len(set(phone)) == 1 or phone == "4567890" or of_a_store
+
+        placeholders = set(filter(is_placeholder, holders))
+        phones = ["" if phone in placeholders else phone for phone in phones]
+        self.phone = numbered(phones)
+
+        # Numbers that differ in one digit, or in the order of two, share a pattern.
+        patterns = defaultdict(list)
+        for i, phone in enumerate(phones):
+            for k in range(len(phone)):
+                patterns[phone[:k] + "*" + phone[k + 1 :]].append(i)
+                if k < 6:
+                    patterns[phone[:k] + "(" + "".join(sorted(phone[k : k + 2])) + phone[k + 2 :]].append(i)
+        for records in patterns.values():
+            for i, j in combinations(records, 2):
+                if phones[i] != phones[j]:
+                    self.link(i, j, SIMILAR_PHONE)
+
+        # A street is taken for the commonest one of its postcode that is spelt much the same.
+        matches = [re.match(r"(\d+)\s+(\S+)", text) for text in self.column("street")]
+        places = list(zip(matches, self.column("postcode"), strict=True))
+        streets = defaultdict(Counter)
+        for match, postcode in places:
+            if match:
+                streets[postcode][match[2]] += 1
+
+        def address(match, postcode):
+            _, street = max((n, street) for street, n in streets[postcode].items() if close(street, match[2]))
+            return match[1], postcode, street
+
+        self.address = numbered([address(match, postcode) if match else "" for match, postcode in places])
+        self.contact_groups = [*sharing(self.phone), *sharing(self.email), *sharing(self.address)]
+
+    def read_cards(self):
+        paid = self.orders[self.orders.paid_with != ""]
+        self.card_groups = [sorted(set(records)) for _, records in paid.groupby("paid_with").record]
+        for records in self.card_groups:
+            for i, j in combinations(records, 2):
+                self.link(i, j, TWO_CARDS if self.links[i, j] & CARD else CARD)
+        years = ((paid.day - self.orders.day.min()) // 365).values
+        self.card_years = self.tally(paid.record.values, years, years.max() + 1).astype(np.float32)
+
+    def follow_vouchers_and_returns(self):
+        """A T voucher has the number of the order that earned it, in base 36. A return mirrors its purchase."""
+        orders = self.orders
+        owners = dict(zip(orders.order_id, orders.record, strict=True))
+        for record, code in zip(orders.record, orders.code, strict=True):
+            if code[:1] == "t" and code[1:].isalnum():
+                self.link(record, owners.get(int(code[1:], 36), record), VOUCHER)
+        returns = orders[orders.amount_cents < 0].assign(amount_cents=lambda rows: -rows.amount_cents)
+        pairs = returns.merge(self.purchases, on=["amount_cents", "category", "fit"])
+        pairs = pairs[(pairs.day_x - pairs.day_y).between(0, 100)]
+        pairs = pairs[~pairs.order_id_x.isin(pairs.order_id_x[pairs.record_x == pairs.record_y])]
+        for i, j in zip(pairs.record_x, pairs.record_y, strict=True):
+            self.link(i, j, RETURN)
+
+    def follow_points(self):
+        """A card's opening points are a promotion, or the whole dollars spent so far on an older record."""
+        self.opening = np.r_[np.full(self.first_pos, -1), self.pos.opening_points.fillna(0).astype(int).values]
+        counts = Counter(self.opening[self.first_pos :])
+        promotions = {points for points, n in counts.items() if n > 0.015 * len(self.pos)} | {0}
+        self.promoted = np.array([points in promotions for points in self.opening])
+        dollars, days = (self.purchases.amount_cents // 100).values.astype(float), self.purchases.day.values
+        for i in np.flatnonzero(self.opening > 0):
+            spent = np.bincount(self.buyer, dollars * (days < self.captured[i]), self.n)
+            sources = np.flatnonzero(spent == self.opening[i])
+            by_chance = ((abs(spent - self.opening[i]) <= 5).sum() / 11 + 0.3) / max(1, (spent > 0).sum())
+            evidence = -math.log(by_chance) - (3.3 if self.promoted[i] else 0)
+            self.points[i, sources[sources != i]] = 10 * np.clip(evidence, 0.5, 9)
+
+    def choose_partners(self):
+        """Only groups with a pair of partners between them are ever compared. A rough score chooses those."""
+        n, score = self.n, np.zeros((self.n, self.n), np.float32)
+        for name, (logs, shares) in self.traits.items():
+            ratio = np.exp(logs)
+            ratio /= (ratio @ shares)[:, None]
+            ratio = np.log((ratio * shares) @ ratio.T + np.float32(1e-4))
+            score += ratio
+            if name == "first_name":
+                self.names_agree = ratio > -1.5
+        del ratio
+        same = self.same_surname
+        score += np.maximum(
+            np.maximum(same, -3)[self.surname][:, self.surname],
+            np.where(same > 1, same, -3)[self.surname][:, self.email_surname],
+        )
+        score += (self.links & (VOUCHER | RETURN) > 0) * np.float32(15)
+        score += (self.links & (CARD | SIMILAR_PHONE) > 0) * np.float32(5)
+        score += (self.points | self.points.T > 0) * np.float32(4)
+        score += ((self.postcode[:, None] == self.postcode) & (self.postcode >= 0)) * np.float32(2)
+        stores = np.sqrt(self.visits / self.visits.sum(1, keepdims=True).clip(1)).astype(np.float32)
+        score += 2 * stores @ stores.T
+        for records in self.contact_groups:
+            score[np.ix_(records, records)] += 5
+        np.fill_diagonal(score, -99)
+        a, b = np.repeat(np.arange(n), PARTNERS), np.argpartition(-score, PARTNERS, 1)[:, :PARTNERS].ravel()
+        likely = score[a, b] > 0
+        self.left, self.right = np.divmod(np.unique(np.r_[(a * n + b)[likely], (b * n + a)[likely]]), n)
+        self.partners = np.split(self.right, np.searchsorted(self.left, np.arange(1, n)))
+
+    def labels(self, groups):
+        """Each record's group, or -1."""
+        labels = np.full(self.n, -1)
+        for k, group in enumerate(groups):
+            labels[list(group)] = k
+        return labels
+
+    def mark_relatives(self, groups):
+        """Links the records that share a contact or a card with the same other person, or have that one's postcode."""
+        labels, around, namesakes = self.labels(groups), defaultdict(set), defaultdict(list)
+        self.links &= 255 - RELATIVE - RELATIVES_POSTCODE
+        for records in self.contact_groups + self.card_groups:
+            for k in set(labels[records]):
+                around[k].update(i for i in records if labels[i] != k)
+        for i in range(self.n):
+            namesakes[self.postcode[i], self.likeliest_surname[i]].append(i)
+        for k, records in around.items():
+            if not (others := [i for i in records if not self.names_agree[i, groups[k]].all()]):
+                continue
+            self.links[np.ix_(others, others)] |= RELATIVE
+            homes = [(self.postcode[i], self.likeliest_surname[i]) for i in groups[k] if self.postcode[i] >= 0]
+            if neighbours := [j for home in homes for j in namesakes[home]]:
+                self.links[np.ix_(others, neighbours)] |= RELATIVES_POSTCODE
+                self.links[np.ix_(neighbours, others)] |= RELATIVES_POSTCODE
 
 
-def doy(m, d):
-    return (
-        [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334][m - 1] + d - 1
-        if 1 <= m <= 12 and 1 <= d <= 31
-        else None
-    )
+def features(r, groups, a, b):
+    """A row for each pair of groups a[n] and b[n], with a column for each of PRIORS."""
+    sizes = np.array([len(group) for group in groups])
+    starts, members, f = np.cumsum(sizes) - sizes, np.fromiter(chain(*groups), int), {}
+
+    def summed(by_record):
+        sums = by_record[members[starts]]
+        for k in range(1, sizes.max()):
+            larger = np.flatnonzero(sizes > k)
+            sums[larger] += by_record[members[starts[larger] + k]]
+        return sums
+
+    def crossed(a, b):
+        """Every member of a[n] with every member of b[n], as places in `members`, and where each n begins."""
+        counts = sizes[a] * sizes[b]
+        begins, pair = np.cumsum(counts) - counts, np.repeat(np.arange(len(a)), counts)
+        row, column = np.divmod(np.arange(counts.sum()) - begins[pair], sizes[b][pair])
+        return begins, starts[a][pair] + row, starts[b][pair] + column
+
+    # What the groups show as wholes.
+    for name, (logs, shares) in r.traits.items():
+        ratio = summed(logs)
+        ratio = np.exp(np.maximum(ratio - ratio.max(1, keepdims=True), -30))
+        ratio /= (ratio @ shares)[:, None]
+        posterior = ratio * shares
+        batches = [slice(n, n + 2000) for n in range(0, len(a), 2000)]
+        f[name] = np.log(np.concatenate([np.einsum("ij,ij->i", posterior[a[n]], ratio[b[n]]) for n in batches]) + 1e-6)
+        if name not in PRIORS:
+            f[f"{name}_for"], f[f"{name}_against"] = np.maximum(f[name], 0), np.minimum(f[name], 0)
+        if name == "first_name":
+            female = posterior @ r.female
+            female = female[a] * female[b] / (female[a] * female[b] + (1 - female[a]) * (1 - female[b]))
+    for name, (counts, table) in r.habits.items():
+        sums = summed(counts)
+        alone = dirichlet(sums, table)
+        f[name] = dirichlet(sums[a] + sums[b], table) - alone[a] - alone[b]
+    systems = summed(np.eye(3, dtype=np.float32)[r.system])
+    f["crm_pairs"], f["web_pairs"], f["pos_pairs"] = (systems[a] * systems[b]).T
+    f["bias"], f["pairs"] = np.ones(len(a)), sizes[a] * sizes[b]
+    f["singles"] = (sizes[a] == 1) * 1.0 + (sizes[b] == 1)
+    f["beyond_six"] = np.maximum(sizes[a] + sizes[b] - 6, 0)
+
+    # Opening points that a record of the same group already explains say nothing more.
+    _, x, y = crossed(np.arange(len(groups)), np.arange(len(groups)))
+    explained = np.zeros(len(members), np.float32)
+    np.maximum.at(explained, x, r.points[members[x], members[y]].astype(np.float32))
+
+    # The rest is the most that any record i of one group and j of the other show.
+    begins, x, y = crossed(a, b)
+    i, j, open_i, open_j = members[x], members[y], explained[x] == 0, explained[y] == 0
+    apart = r.captured[i] - r.captured[j]
+    nearness = np.exp(-abs(apart) / 500)
+
+    def most(values):
+        return np.maximum.reduceat(values, begins)
+
+    def equal(numbers):
+        return (numbers[i] == numbers[j]) & (numbers[i] >= 0)
+
+    def unequal(numbers):
+        return (numbers[i] != numbers[j]) & (numbers[i] >= 0) & (numbers[j] >= 0)
+
+    def back_and_forth(differs):
+        return most(differs & (apart > 0)) & most(differs & (apart < 0))
+
+    f["points"] = (most(r.points[i, j] * open_i) + most(r.points[j, i] * open_j)) / 10
+    due_i, due_j = r.first_purchase[j] < r.captured[i], r.first_purchase[i] < r.captured[j]
+    carried = (r.opening > 0) & ~r.promoted
+    f["points_not_carried"] = most((r.promoted[i] & due_i) | (r.promoted[j] & due_j))
+    f["points_unexplained"] = most((carried[i] & due_i & open_i) | (carried[j] & due_j & open_j)) & (f["points"] == 0)
+
+    same = r.same_surname[r.surname[i], r.surname[j]]
+    spellings = (r.surname, r.email_surname)
+    f["surname"] = np.maximum(np.max([most(r.same_surname[p[i], q[j]]) for p in spellings for q in spellings], 0), 0)
+    changed = most(same < -3.5)
+    f["surname_differs"] = changed & (f["surname"] < 0.5)
+    f["man_renamed"] = changed * (1 - female) + ~changed * np.clip(-most(same), 0, 3) / 6
+    f["woman_renamed"] = changed * female * (most(same) < 0.5)
+    f["surname_alternates"] = back_and_forth(same < -3.5)
+    f["nickname"] = most(equal(r.nickname))
+
+    links = r.links[i, j]
+    for name, bit in (
+        ("voucher", VOUCHER),
+        ("return", RETURN),
+        ("card", CARD),
+        ("similar_phone", SIMILAR_PHONE),
+        ("relative", RELATIVE),
+        ("relatives_postcode", RELATIVES_POSTCODE),
+        ("two_cards", TWO_CARDS),
+    ):
+        f[name] = most(links & bit > 0)
+    for name, numbers in (("address", r.address), ("phone", r.phone), ("email", r.email), ("postcode", r.postcode)):
+        f[name], differs = most(equal(numbers)), unequal(numbers)
+        if name == "address":
+            differs &= equal(r.postcode)
+        f[f"{name}_differs"] = most(differs) & ~f[name]
+        f[f"{name}_differs_soon"] = most(differs * nearness) * np.where(f[name], 0.3, 1)
+    f["postcode_alternates"] = back_and_forth(unequal(r.postcode)) & ~f["postcode"]
+    f["similar_phone"] &= ~f["phone"]
+    f["household"] = f["address"] | f["phone"] | f["email"] | f["card"] | f["similar_phone"]
+    f["relative"] &= ~f["household"]
+    f["relatives_postcode"] &= ~f["household"] & ~f["postcode"]
+    f["same_login"] = most(equal(r.email) & (r.system[i] == 1) & (r.system[j] == 1))
+    names_other = r.email_owner[i, r.likeliest_name[j]] | r.email_owner[j, r.likeliest_name[i]]
+    f["email_names_other"] = most(names_other) & f["email"]
+
+    # Groups that paid by card in the same years, and never by the same one.
+    years = summed(r.card_years)
+    spread = years.copy()
+    spread[:, 1:] += 0.6 * years[:, :-1]
+    spread[:, :-1] += 0.6 * years[:, 1:]
+    f["card_differs"] = np.log1p(np.minimum(spread[a], spread[b]).sum(1)) * ~f["card"]
+
+    told_i, told_j = (r.postcode[i] >= 0) & (r.signup[j] >= 0), (r.postcode[j] >= 0) & (r.signup[i] >= 0)
+    local_i, local_j = r.is_local[r.postcode[i], r.signup[j]], r.is_local[r.postcode[j], r.signup[i]]
+    f["local_store"] = most((told_i & local_i) | (told_j & local_j)) & ~f["postcode"]
+    f["distant_store"] = most(((told_i & ~local_i) | (told_j & ~local_j)) * nearness) * ~f["postcode"]
+    f["signup_store"], f["close_in_time"] = most(equal(r.signup)), most(nearness)
+    return np.stack([f[name] for name in PRIORS], 1).astype(np.float32)
 
 
-def hashes(e):
-    e = e.encode()
-    return hashlib.md5(e).hexdigest()[:16], hashlib.sha256(e).hexdigest()[:16]
+def merge(r, groups, weights, thresholds):
+    """A round for each threshold. A group merges once a round at most, and only with one of its best matches."""
+    for threshold in thresholds:
+        labels = r.labels(groups)
+        a, b = labels[r.left], labels[r.right]
+        a, b = np.divmod(np.unique((a * len(groups) + b)[(a < b) & (a >= 0)]), len(groups))
+        scores = features(r, groups, a, b) @ weights
+        good = np.flatnonzero(scores > threshold)
+        good = good[np.argsort(-scores[good], kind="stable")]
+        used, best, merged = set(), {}, []
+        for x, y, score in zip(a[good], b[good], scores[good], strict=True):
+            top = max(best.setdefault(x, score), best.setdefault(y, score))
+            if x not in used and y not in used and score >= min(top - 1, 9):
+                used |= {x, y}
+                merged.append(groups[x] + groups[y])
+        groups = merged + [group for k, group in enumerate(groups) if k not in used]
+    return groups
+
+
+def options(r, groups, parts):
+    """Each part of a group may stay with the rest of it, or join a partner's group. Standing alone scores 0.
+
+    Returns the options' features, their parts and their targets, and each part's option of staying, or -1.
+    """
+    labels, sets, sources, targets, part_of, staying = r.labels(groups), list(groups), [], [], [], []
+    for n, part in enumerate(parts):
+        home, source = labels[part[0]], len(sets)
+        sets.append(list(part))
+        choices = sorted(set(np.concatenate([labels[r.partners[i]] for i in part]).tolist()) - {home, -1})
+        rest = [i for i in groups[home] if i not in part]
+        staying.append(len(sources) if rest else -1)
+        if rest:
+            choices = [len(sets), *choices]
+            sets.append(rest)
+        sources += [source] * len(choices)
+        targets += choices
+        part_of += [n] * len(choices)
+    targets = np.array(targets)
+    return features(r, sets, np.array(sources), targets), np.array(part_of), targets, np.array(staying)
+
+
+def move(r, groups, weights, several=False):
+    """Moves single records, or twos and threes, to their best places. Each group changes once at most."""
+    parts = [(i,) for group in groups for i in group]
+    if several:
+        parts = [
+            part
+            for group in groups
+            if 2 < len(group) < 10
+            for size in ((2, 3) if len(group) > 5 else (2,))
+            for part in combinations(group, size)
+        ]
+    rows, part_of, targets, staying = options(r, groups, parts)
+    scores, best, goals = rows @ weights, np.zeros(len(parts)), np.full(len(parts), -1)
+    for k in np.flatnonzero(scores > 0):
+        if scores[k] > best[part_of[k]]:
+            best[part_of[k]], goals[part_of[k]] = scores[k], targets[k]
+    gains = best - np.where(staying >= 0, scores[staying], 0)
+    labels, used, groups = r.labels(groups), set(), [list(group) for group in groups]
+    for n in np.argsort(-gains, kind="stable"):
+        if gains[n] < 0.05:
+            break
+        home, goal = labels[parts[n][0]], goals[n]
+        if home in used or goal in used:
+            continue
+        used.add(home)
+        groups[home] = [i for i in groups[home] if i not in parts[n]]
+        if goal < 0:
+            groups.append(list(parts[n]))
+        else:
+            used.add(goal)
+            groups[goal] += parts[n]
+    return [group for group in groups if group]
+
+
+def fit(r, groups, people, prior, spread):
+    """The weights under which each part of a labelled person most likely stays: a softmax, by Newton's method."""
+    parts = [part for person in people for size in (1, 2, 3) for part in combinations(person, size)]
+    worth = np.array([(0, 0.8, 0.25, 0.15)[len(part)] for part in parts])
+    rows, part_of, _, staying = options(r, groups + people, parts)
+    rows, right = rows.astype(float), np.zeros(len(part_of))
+    right[staying[staying >= 0]] = 1
+
+    def loss_and_chances(weights):
+        scores, top = rows @ weights, np.zeros(len(parts))
+        np.maximum.at(top, part_of, scores)
+        odds = np.exp(scores - top[part_of])
+        totals = np.bincount(part_of, odds, len(parts)) + np.exp(-top)
+        penalty = 0.5 * (((weights - prior) / spread) ** 2).sum()
+        return worth @ (np.log(totals) + top) - (worth[part_of] * right) @ scores + penalty, odds / totals[part_of]
+
+    weights = prior.copy()
+    loss, chances = loss_and_chances(weights)
+    for _ in range(10):
+        gradient = rows.T @ (worth[part_of] * (chances - right)) + (weights - prior) / spread**2
+        live = chances > 1e-5
+        means = np.zeros((len(parts), len(weights)))
+        np.add.at(means, part_of[live], rows[live] * chances[live, None])
+        curvature = (rows[live].T * (worth[part_of] * chances)[live]) @ rows[live] - (means.T * worth) @ means
+        step = np.linalg.solve(curvature + np.diag(spread**-2.0), gradient)
+        for length in (1, 0.5, 0.25, 0.1, 0.02):
+            new_loss, new_chances = loss_and_chances(weights - length * step)
+            if new_loss < loss:
+                weights, loss, chances = weights - length * step, new_loss, new_chances
+                break
+    return weights
+
+
+def polish(r, groups, weights):
+    for several in (False, True, False):
+        groups = merge(r, move(r, groups, weights, several), weights, [0])
+    return groups
 
 
 def run(inputs, params):
-    gc.disable()
-    try:
-        return solve({name: inputs[name].sort_values(key).reset_index(drop=True) for name, key in ORDER.items()})
-    finally:
-        gc.enable()
+    r = Records(inputs)
+    prior, spread = np.array(list(PRIORS.values()), float).T
+    labelled = inputs["steward_labels"].groupby("person_id").record_id
+    people = sorted(sorted(r.index[record] for record in records) for _, records in labelled)
+    known = set(chain(*people))
 
+    def learn(groups):
+        r.mark_relatives(groups + people)
+        return fit(r, groups, people, prior, spread)
 
-def solve(tables):
-    rnd = random.Random(1)
-    c, w, p, o = [tables[k].copy() for k in ("crm", "web", "pos", "orders")]
-    A = pd.concat([c, w, p], ignore_index=True)
-    N = len(A)
-    ids = A.record_id.tolist()
-    ix = {r: i for i, r in enumerate(ids)}
-    # sy is the system of each record (crm, web, pos), and cap the day on which it was captured.
-    sy = [0] * len(c) + [1] * len(w) + [2] * len(p)
-    cap = np.nan_to_num(days(A.captured_on)).tolist()
-    R = A.to_dict("records")
-    lab = {
-        ix[r]: q
-        for r, q in zip(tables["steward_labels"].record_id, tables["steward_labels"].person_id, strict=False)
-        if r in ix
-    }
-
-    # Some stores key in the given name as the surname, and some the day before the month.
-    fn = [""] * N
-    ln = [""] * N
-    for i, r in enumerate(R):
-        if sy[i] == 0:
-            fn[i], ln[i] = al(r["first_name"]), al(r["last_name"])
-        elif sy[i] == 2:
-            fn[i], ln[i] = al(r["given"]), al(r["surname"])
-        else:
-            s = S(r["full_name"])
-            t = s.split(",")[::-1] if "," in s else s.split()
-            if t:
-                fn[i] = al(t[0])
-                ln[i] = al(t[-1]) if len(t) > 1 else ""
-    f7 = Counter(fn[i][:7] for i in range(N) if sy[i] < 2)
-    l7 = Counter(ln[i][:7] for i in range(N) if sy[i] == 0)
-    sw = defaultdict(list)
-    ev = {}
-    dm = Counter()
-    for i in range(N):
-        if sy[i] == 2:
-            ev[i] = log((f7[ln[i]] + 0.5) * (l7[fn[i]] + 0.5) / (f7[fn[i]] + 0.5) / (l7[ln[i]] + 0.5))
-            sw[R[i]["signup_store"]].append(ev[i] > 0)
-            b = re.findall(r"\d+", S(R[i]["birthday"]))
-            if len(b) == 2:
-                dm[R[i]["signup_store"]] += (int(b[0]) > 12) - (int(b[1]) > 12)
-    sw = {k: np.mean(v) > 0.5 for k, v in sw.items()}
-    for i in ev:
-        if ev[i] + (3 if sw.get(R[i]["signup_store"]) else -3) > 0:
-            fn[i], ln[i] = ln[i], fn[i]
-    nick = {g.split("/")[0]: set(g.split("/")[1:]) for g in NICK.split()}
-    alln = set().union(*nick.values())
-    fc = vocab(Counter(fn[i] for i in range(N) if sy[i] < 2), alln | set(nick))
-    lc = vocab(Counter(ln[i] for i in range(N) if sy[i] < 2))
-
-    # A return, a thank-you voucher and carried points each lead back to purchases on another record.
-    o["i"] = o.record_id.map(ix)
-    o["t"] = days(o.ordered_at)
-    o = o.sort_values("t").reset_index(drop=True)
-    o["size"] = o["size"].fillna("")
-    link = [[] for _ in range(N)]
-    po = o[o.amount_cents > 0]
-    m = (
-        o[o.amount_cents < 0]
-        .assign(amount_cents=lambda d: -d.amount_cents)
-        .merge(po, on=["amount_cents", "category", "size"])
-    )
-    m = m[(m.t_x - m.t_y).between(0, 32)]
-    g = defaultdict(set)
-    for k, i, j in zip(m.order_id_x, m.i_x, m.i_y, strict=False):
-        g[k, i].add(j)
-    for (_, i), js in g.items():
-        if i not in js:
-            link[i].append((0, js, 12.0))
-    own = dict(zip(o.order_id, o.i, strict=False))
-    Bv = defaultdict(list)
-    ths = defaultdict(set)
-    for i, v, t, ts in zip(o.i, o.voucher, o.t, pd.to_datetime(o.ordered_at), strict=False):
-        if not isinstance(v, str):
-            continue
-        if v[0] == "T" and v.isalnum():
-            j = own.get(int(v[1:], 36))
-            if j is not None and j != i:
-                ths[i].add(j)
-        elif v[0] == "B":
-            Bv[i].append((t, doy(ts.month, ts.day)))
-    for i in ths:
-        for j in ths[i]:
-            link[i].append((1, {j}, 7.0))
-    pt = defaultdict(list)
-    tot = Counter()
-    firsto = {}
-    for i, t, a in zip(po.i, po.t, po.amount_cents, strict=False):
-        if i in firsto:
-            last = firsto[i][1]
-            last[2] = t
-        tot[i] += a // 100
-        e = [i, t, 1e9]
-        pt[tot[i]].append(e)
-        firsto[i] = (firsto.get(i, (t,))[0], e)
-    op = Counter(p.opening_points)
-    promo = {k for k, n in op.items() if n > 0.015 * len(p)} | {0}
-    nop = [False] * N
-    sc = sorted(v[0] for v in firsto.values())
-    for i in ev:
-        v = R[i]["opening_points"]
-        if v != v or v in promo:
-            nop[i] = True
-            continue
-        js = {j for j, a, b in pt.get(int(v), ()) if a < cap[i] + 1 and b >= cap[i] and j != i}
-        if js:
-            link[i].append((2, js, log(6 * (bisect.bisect(sc, cap[i]) + 30) / (len(js) + 0.5))))
-
-    # Those links, and shared beginnings, reveal nicknames that the list lacks.
-    co = Counter()
-    for i in range(N):
-        for k, js, _ in link[i]:
-            if k != 1 and len(js) == 1:
-                j = min(js)
-                a, b = fn[i], fn[j]
-                if a != b and a in fc and b in fc and ln[i][:1] == ln[j][:1]:
-                    co[(a, b) if fc[a] > fc[b] else (b, a)] += 1
-    for (a, b), n in co.items():
-        if n >= 2 and b not in alln and b not in nick and a not in alln and n > 0.12 * fc[b]:
-            nick.setdefault(a, set()).add(b)
-    for a in fc:
-        for b in fc:
-            if len(b) > 2 and a != b and a.startswith(b) and b not in nick and a not in alln and fc[a] > fc[b]:
-                nick.setdefault(a, set()).add(b)
-    used = set().union(*[v for k, v in nick.items() if k in fc])
-    FN = [a for a in fc if a not in used or a in nick]
-    pf = np.array([fc[a] + sum(fc.get(b, 0) for b in nick.get(a, ())) * 0.7 for a in FN])
-    pf /= pf.sum()
-    LN = list(lc)
-    pl = np.array([lc[a] for a in LN], float)
-    pl /= pl.sum()
-
-    # FV and LV have the likelihood of each record's text under every true first name and surname.
-    def match(s, a, cut):
-        if len(s) == 1:
-            return float(a[0] == s)
-        b = a[:7] if cut else a
-        return (
-            1.0
-            if s == b
-            else 0.006
-            if near(s, b) or (cut and len(s) == 7 and near(s, a[:8])) or (cut and len(a) > 7 and near(s[:6], a[:6]))
-            else 0.0
-        )
-
-    @lru_cache(None)
-    def fv(s, cut):
-        if not s:
-            return np.ones(len(FN))
-        v = np.array(
-            [0.8 * match(s, a, cut) + sum(0.25 / len(nick[a]) * match(s, b, cut) for b in nick.get(a, ())) for a in FN]
-        )
-        if v.max() == 0:
-            return np.array([1.0 if a[0] == s[0] else 0.1 for a in FN])
-        return v + (0.004 if len(s) == 1 else 0.00004 * min(1, (v @ pf) * 40))
-
-    @lru_cache(None)
-    def lv(s, cut):
-        if not s:
-            return np.ones(len(LN))
-        v = np.array([match(s, a, cut) for a in LN])
-        return v + 1e-7 if v.max() > 0 else np.array([1.0 if a[0] == s[0] else 0.1 for a in LN])
-
-    FV = np.array([fv(fn[i], sy[i] == 2) for i in range(N)])
-    LV = np.array([lv(ln[i], sy[i] == 2) for i in range(N)])
-    FV /= (FV @ pf)[:, None]
-    LV /= (LV @ pl)[:, None]
-    ti = np.array([{"mr": 1, "mrs": -1, "ms": -1, "miss": -1}.get(S(r["title"]), 0) for r in R])
-    PF = FV * pf
-    sure = PF * (PF > 0.8)
-    male = (sure[ti > 0].sum(0) + 0.1) / (sure[ti != 0].sum(0) + 0.2)
-    FV[ti > 0] *= male + 0.004
-    FV[ti < 0] *= 1.004 - male
-
-    # The login key is a digest of the email address in lower case.
-    em = [S(r["email"]) for r in R]
-    ec = Counter(em)
-    em = [e if "@" in e and ec[e] < 9 else "" for e in em]
-    H = {h: e for e in set(em) if e for h in hashes(e)}
-    key = list(em)
-    mask = [(e[0], e.split("@")[1]) if e else None for e in em]
-    unk = [False] * N
-    for i in range(N):
-        if sy[i] == 1:
-            k = S(R[i]["login_key"])
-            s = S(R[i]["email_masked"])
-            if "@" in s:
-                mask[i] = (s[0], s.split("@")[1])
-            if k and k not in H and mask[i]:  # The address may be made of the record's own name.
-                a0, d = mask[i]
-                fs = [a for a, x in zip(FN, FV[i], strict=False) if x > 0.5]
-                fs = [b for a in fs for b in [a, *nick.get(a, ())] if b[0] == a0]
-                ls = [LN[j] for j in np.argsort(-LV[i] * pl)[:60] if LV[i, j] > 0.5]
-                cs = [a + "." + b for a in fs for b in ls] + (
-                    [a0 + b + str(n) for b in ls[:4] for n in range(100)] if fs else []
-                )
-                for e in cs:
-                    if k in hashes(e + "@" + d):
-                        H[k] = e + "@" + d
-                        break
-            key[i] = H.get(k, k)
-            em[i] = H.get(k, "")
-            unk[i] = k not in H
-    li = {a: j for j, a in enumerate(LN)}
-    mln = [None] * N
-    for i, e in enumerate(em):
-        u = e.split("@")[0]
-        v = None
-        if "." in u:
-            a, b = u.split(".")[:2]
-            v = fv(a, False)
-        elif al(u)[1:] in li:
-            b = al(u)[1:]
-            v = fv(u[0], False)
-        if v is not None:
-            FV[i] *= 0.93 * v / (v @ pf) + 0.07
-            mln[i] = li.get(b)
-            if len(ln[i]) < 2 and b in li:
-                v = lv(b, False)
-                LV[i] *= 0.9 * v / (v @ pl) + 0.1
-    FV /= (FV @ pf)[:, None]
-    LV /= (LV @ pl)[:, None]
-    PL = LV * pl
-    lmap = PL.argmax(1).tolist()
-    lsure = (PL.max(1) > 0.9).tolist()
-
-    # Placeholders and the stores' own phones are dropped, and typos in streets are mended.
-    ph = [re.sub(r"\D", "", S(r["phone"]))[-7:] for r in R]
-    g = defaultdict(list)
-    for i, x in enumerate(ph):
-        g[x].append(i)
-    for x, v in g.items():
-        if (
-            len(x) < 7
-            or len(set(x)) == 1
-            or x == "4567890"
-            or (len(v) >= 3 and len({lmap[i] for i in v}) >= 3 and (len(v) > 8 or all(sy[i] == 2 for i in v)))
-        ):
-            for i in v:
-                ph[i] = ""
-    pc = [S(r["postcode"]) for r in R]
-    pcn = Counter(x for x in pc if x)
-    pcf = {k: v / sum(pcn.values()) for k, v in pcn.items()}
-    ad = []
-    for r in R:
-        t = S(r["street"]).split()
-        ad.append((t[0], t[1]) if len(t) > 1 else None)
-    stc = defaultdict(Counter)
-    for a, z in zip(ad, pc, strict=False):
-        if a:
-            stc[z][a[1]] += 1
-    for i, a in enumerate(ad):
-        if a:
-            z = stc[pc[i]]
-            b = max((b for b in z if b == a[1] or (near(b, a[1]) and z[b] > 2 * z[a[1]])), key=z.get)
-            ad[i] = (a[0], b, pc[i])
-
-    # Orders show where a person lives, and their cards, size, tastes, usual hour and spending.
-    ST = sorted(set(p.signup_store.dropna()) | set(o.store.dropna()) - {"ONLINE"})
-    si = {s: j for j, s in enumerate(ST)}
-    K = len(ST)
-    home = {
-        z: si[g.mode().iat[0]]
-        for z, g in p.dropna(subset=["postcode", "signup_store"]).groupby("postcode").signup_store
-    }
-    ps = np.bincount([home[z] for z in pc if z in home], minlength=K) + 1.0
-    ps /= ps.sum()
-
-    def emi(s, q):
-        v = np.full(K, (1 - q) / K)
-        v[s] += q
-        return v / (v @ ps)
-
-    E1 = [emi(s, 0.97) for s in range(K)]
-    E2 = [emi(s, 0.62) for s in range(K)]
-    E3 = [emi(s, 0.35) for s in range(K)]
-    cg = o.dropna(subset=["card"]).groupby("card").agg(r=("i", "nunique"), s=("store", "nunique"), f=("store", "first"))
-    bad = set(cg.index[(cg.r >= 5) & (cg.s == 1) & (cg.f != "ONLINE")])
-    CA = {k: j for j, k in enumerate(o.category.dropna().unique())}
-    SZ = {k: j for j, k in enumerate(["XXS", "XS", "S", "M", "L", "XL", "XXL"])}
-    cat = np.zeros((N, len(CA)), int)
-    sto = np.zeros((N, K), int)
-    cards = [{} for _ in range(N)]
-    ch = [{} for _ in range(N)]
-    sg = np.arange(0, 6.1, 0.5)
-    psz = np.exp(-0.5 * ((sg - 3) / 1.3) ** 2)
-    psz /= psz.sum()
-    ES = np.exp(-0.5 * ((np.arange(7)[:, None] - sg) / 0.48) ** 2)
-    ES = 0.9 * ES / ES.sum(0) + 0.1 / 7
-    hg = np.arange(8, 23, 0.75)
-    phr = np.ones(len(hg)) / len(hg)
-    ag = np.linspace(-1.6, 1.6, 21)
-    pa = np.exp(-0.5 * (ag / 0.5) ** 2)
-    pa /= pa.sum()
-    VS = np.ones((N, len(sg)))
-    VH = np.zeros((N, len(hg)))
-    VA = np.zeros((N, 21))
-    la = np.log(po.amount_cents)
-    la = (la - la.groupby(po.category).transform("mean")).fillna(0).values
-    np.add.at(VH, po.i.values, np.log(np.exp(-0.5 * (((po.t.values % 1 * 24)[:, None] - hg) / 1.9) ** 2) + 0.03))
-    np.add.at(VA, po.i.values, np.log(np.exp(-0.5 * ((la[:, None] - ag) / 0.45) ** 2) + 0.003))
-    VH = np.exp(VH - VH.max(1)[:, None])
-    VA = np.exp(VA - VA.max(1)[:, None])
-    ot = [[] for _ in range(N)]
-    for i, t, s, k, z, cd in zip(po.i, po.t, po.store, po.category, po["size"], po.card, strict=False):
-        ot[i].append(t)
-        if k in CA:
-            cat[i, CA[k]] += 1
-        if z in SZ:
-            VS[i] *= ES[SZ[z]]
-        if s in si:
-            sto[i, si[s]] += 1
-            ch[i].setdefault(int(t // 500), []).append((t, si[s]))
-        if isinstance(cd, str) and cd not in bad:
-            cards[i].setdefault(cd, []).append(t)
-    loc = []
-    for i in range(N):
-        v = np.ones(K)
-        e = []
-        if pc[i] in home:
-            v = v * E1[home[pc[i]]]
-        if R[i]["signup_store"] in si:
-            v = v * E2[si[R[i]["signup_store"]]]
-            sto[i, si[R[i]["signup_store"]]] += 1
-        if pc[i] in home or sy[i] == 2:
-            e.append((cap[i], rnd.random(), v))
-        for x in ch[i].values():
-            e.append(
-                (
-                    sum(t for t, _ in x) / len(x),
-                    rnd.random(),
-                    np.prod([E3[s] for _, s in x], 0) ** (1 if len(x) < 3 else 0.75),
-                )
-            )
-        loc.append(e)
-
-    # The birthday is either given, or shown by the days on which birthday vouchers were used.
-    VB = np.ones((N, 365))
-    yr = [None] * N
-    bdt = pd.to_datetime(A.birth_date).tolist()
-    for i in range(N):
-        md = None
-        b = bdt[i]
-        if b is not pd.NaT and b.year > 1901:
-            yr[i] = b.year
-            md = (b.month, b.day)
-        x = re.findall(r"\d+", S(R[i]["birthday"]))
-        if len(x) == 2:
-            md = (int(x[0]), int(x[1]))[:: -1 if dm[R[i]["signup_store"]] > 0 else 1]
-        if md and md != (1, 1) and doy(*md) is not None:
-            v = np.full(365, 0.025 / 365)
-            d = doy(*md) % 365
-            v[d] += 0.9
-            v[d - 1] += 0.015
-            v[(d + 1) % 365] += 0.015
-            if doy(*md[::-1]) is not None:
-                v[doy(*md[::-1]) % 365] += 0.03
-            VB[i] = v
-        if Bv[i]:
-            u = np.ones(365)
-            for _, d in Bv[i]:
-                v = np.full(365, 0.03 / 365)
-                v[(d - np.arange(0, 8)) % 365] += 0.115
-                v[(d + 1) % 365] += 0.04
-                u *= v
-            VB[i] *= u / u.sum() + 0.01 / 365
-    parts = [(FV, pf), (VB, np.ones(365) / 365), (VS, psz), (VH, phr), (VA, pa)]
-    V = np.hstack([v / (v @ q)[:, None] for v, q in parts])
-    PV = np.concatenate([q for _, q in parts])
-    cuts = np.cumsum([0] + [len(q) for _, q in parts])[:-1]
-    nf = len(FN)
-
-    def tab(a):
-        return np.r_[0, np.cumsum(np.log(a + np.arange(3000)))]
-
-    tc, tC, ts_, tS = tab(0.33), tab(0.33 * len(CA)), tab(0.5), tab(0.5 * K)
-    CS = np.hstack([cat, sto])
-    nc = len(CA)
-    TT = np.r_[tc, ts_]
-    off = np.r_[[0] * nc, [3001] * K]
-    c2 = np.array([0, nc])
-    ncat = cat.sum(1).tolist()
-    nsto = sto.sum(1).tolist()
-    tC = tC.tolist()
-    tS = tS.tolist()
-    mf = Counter(mask)
-    END = max(cap)
-    cti = [{k: (v[0], v[-1]) for k, v in x.items()} for x in cards]
-    bt = [[t for t, _ in Bv[i]] for i in range(N)]
-
-    def chain(C, val, tau, base, eq):
-        """The evidence of a value that is kept for about tau days, such as a phone or an address."""
-        s = 0
-        seen = []
-        pt_ = 0
-        for i in C:
-            x = val[i]
-            if not x:
-                continue
-            if seen:
-                q = 0.95 * exp(-(cap[i] - pt_) / tau)
-                s += log(q * eq(x, seen[-1]) + 1 - q + (0.03 * base(x) if x != seen[-1] and x in seen else 0))
-            seen.append(x)
-            pt_ = cap[i]
-        return s
-
-    def bph(x):
-        return 3000
-
-    def eph(a, b):
-        return 3000 if a == b else 100 if near(a, b) else 0
-
-    def bad_(x):
-        return 60
-
-    def ead(a, b):
-        return 60 if a == b else (3 if a[0] == b[0] else 0.1) if a[2] == b[2] else 1
-
-    def bpc(x):
-        return 1 / pcf[x]
-
-    def epc(a, b):
-        return 1 / pcf[a] if a == b else 0
-
-    @lru_cache(None)
-    def F(C):
-        """The features of a group of records, most of them log likelihood ratios."""
-        C = sorted(C, key=cap.__getitem__)
-        n = len(C)
-        v = V[C].prod(0) * PV
-        z = np.add.reduceat(v, cuts) + 1e-300
-        ml = float(v[:nf] @ male / z[0])
-        z = np.log(z).tolist()
-        a, b = np.add.reduceat(TT[CS[C].sum(0) + off], c2).tolist()
-        no = sum([ncat[i] for i in C])
-        a -= tC[no]
-        b -= tS[sum([nsto[i] for i in C])]
-        L = [0, 0, 0]
-        np_ = 0
-        fo = 1e9
-        cs = set(C)
-        cd = {}
-        ks = []
-        ys = []
-        cnt = [0, 0, 0]
-        B = []
-        e = []
-        ky = mk = do = mn = cl = 0
-        pm = None
-        pi = None
-        for i in C:
-            cnt[sy[i]] += 1
-            B += bt[i]
-            e += loc[i]
-            for k, js, x in link[i]:
-                if not cs.isdisjoint(js):
-                    L[k] += x
-            if nop[i] and fo < cap[i]:
-                np_ += 1
-            if ot[i]:
-                fo = min(fo, ot[i][0])
-            if yr[i]:
-                ys.append(yr[i])
-            for k, x in cti[i].items():
-                cd.setdefault(k, []).append(x)
-            if key[i]:
-                if key[i] in ks:
-                    ky += 7
-                else:
-                    if pm is not None and mask[i] and mask[pm]:
-                        do += 1 if mask[i][1] == mask[pm][1] else -0.5
-                        if mask[i] == mask[pm] and unk[i] and unk[pm] and (cap[i] > 1461) != (cap[pm] > 1461):
-                            mk += log(N * 0.55 / mf[mask[i]])
-                    ks.append(key[i])
-                pm = i
-            if mln[i] is not None and mln[i] != lmap[i] and any(lmap[j] == mln[i] and lsure[j] for j in C):
-                mn = 4
-            if pi is not None:
-                cl += exp((cap[pi] - cap[i]) / 120)
-            pi = i
-        y = sum(3.6 if u == x else -0.5 if abs(u - x) in (1, 10) else -3.5 for u, x in itertools.pairwise(ys))
-        B.sort()
-        bd = sum(x - u < 20 for u, x in itertools.pairwise(B))
-        cr = 0
-        sp = []
-        for x in cd.values():
-            x.sort()
-            hi = x[0][1]
-            for u, t in x[1:]:
-                cr += 6 if u - hi < 1100 else 3
-                hi = max(hi, t)
-            sp.append((x[0][0], hi))
-        sp.sort()
-        cgp = sum(exp(-max(0, u[0] - x[1]) / 400) for x, u in itertools.pairwise(sp))
-        ll = lo = lf = 0
-        if n > 1:
-            q = 0.003 + 0.05 * (1 - ml)
-            u = PL[C[0]]
-            for j, i in itertools.pairwise(C):
-                r = q * (0.3 + (cap[i] - cap[j]) / 1000)
-                u = ((1 - r) * u + r * pl) * LV[i]
-                s = u.sum()
-                u /= s
-                ll += log(s)
-            x = [lmap[i] for i in C if lsure[i]]
-            x = sum(u != t for u, t in itertools.pairwise(x))
-            lf = x * (1 - ml) if x < 2 else -1
-        if len(e) > 1:
-            e.sort()
-            u = ps
-            t0 = e[0][0]
-            for t, _, x in e:
-                r = exp((t0 - t) / 2200)
-                u = (u * r + ps * (1 - r)) * x
-                s = u.sum()
-                u /= s
-                lo += log(s)
-                t0 = t
-        elif e:
-            lo = log(e[0][2] @ ps)
-        ex = sum([min(END - cap[i], 1100) + 30 for i in C]) / 1100
-        rate = lgamma(no + 1.5) - (no + 1.5) * log(ex + 0.4) + 1.5 * log(0.4) - lgamma(1.5)
-        return np.array(
-            [
-                z[0],
-                z[1],
-                z[2],
-                a,
-                z[3],
-                z[4],
-                y,
-                L[0],
-                L[1],
-                L[2],
-                bd,
-                np_,
-                ml,
-                do,
-                ll,
-                chain(C, ad, 2500, bad_, ead),
-                chain(C, pc, 2500, bpc, epc),
-                chain(C, ph, 2500, bph, eph),
-                lo,
-                b,
-                cr,
-                ky,
-                mk,
-                cgp,
-                lf,
-                mn,
-                -1,
-                n == 1,
-                n == 2,
-                max(0, n - 5),
-                max(0, cnt[0] - 1),
-                max(0, cnt[1] - 1),
-                max(0, cnt[2] - 1),
-                (cap[C[-1]] - cap[C[0]]) / 1500,
-                rate,
-                cl,
-                len(ks) > 1,
-            ],
-            float,
-        )
-
-    # Only records that look alike, share an identifier or are linked by orders are compared.
-    nb = [set() for _ in range(N)]
-
-    def f32(x):
-        return x.astype(np.float32)
-
-    Z = [
-        (f32(V[:, a : a + len(q)] * q), f32(V[:, a : a + len(q)].T.copy()))
-        for a, (_, q) in zip(cuts, parts, strict=False)
-    ]
-    lq = np.array([np.prod([x[2] for x in e], 0) ** 0.7 if e else np.ones(K) for e in loc])
-    lq /= (lq @ ps)[:, None]
-    cq = (cat + 0.33) / (cat + 0.33).sum(1)[:, None]
-    Z += [(f32(PL * 0.97 + 0.03 * pl), f32(LV.T)), (f32((lq * 0.7 + 0.3) * ps), f32(lq.T)), (f32(cq * nc), f32(cq.T))]
-    for a in range(0, N, 500):
-        M = 1
-        for x, y in Z:
-            M = M * (x[a : a + 500] @ y)
-        for k, js in enumerate(np.argpartition(M, -7, axis=1)[:, -7:].tolist()):
-            for j in js:
-                if M[k, j] > 20:
-                    nb[a + k].add(j)
-    g = defaultdict(list)
-    for i in range(N):
-        for k in [ph[i], key[i], ad[i], *cards[i]]:
-            if k:
-                g[k].append(i)
-        for k, js, _ in link[i]:
-            nb[i] |= {j for j in js if k < 2 or PF[i] @ FV[j] > 0.3}
-    for v in g.values():
-        if len(v) < 16:
-            for i in v:
-                nb[i].update(j for j in v if PF[i] @ FV[j] > 0.03)
-    for i in range(N):
-        nb[i].discard(i)
-        for j in nb[i]:
-            nb[j].add(i)
-    W = np.array(list(WEIGHTS.values())).T.copy()
-
-    def U(a, b):
-        return tuple(sorted(a + b))
-
-    def delta(a, b):
-        return F(U(a, b)) - F(a) - F(b)
-
-    memo = {}
-
-    def score(a, b):
-        """The log odds that two groups are one person, against being housemates or strangers."""
-        k = (a, b) if a < b else (b, a)
-        s = memo.get(k)
-        if s is None:
-            x, y = (W @ delta(a, b)).tolist()
-            s = memo[k] = x - (y if y > 30 else log(1 + exp(y)))
-        return s
-
-    # of has each record's group. The surest pairs are merged first.
-    edges = [(score((i,), (j,)), i, j) for i in range(N) for j in nb[i] if i < j]
-    adj = [{} for _ in range(N)]
-    for s, i, j in edges:
-        if s > -5.5:
-            adj[i][j] = adj[j][i] = s
-    of = [(i,) for i in range(N)]
-    top = [max(x.values(), default=-99) for x in adj]
-
-    def put(C):
-        for i in C:
-            of[i] = C
-
-    for th in (4, 1.5):
-        for s, i, j in sorted(edges, reverse=True):
-            if s < th - 1.5:
-                break
-            if of[i] != of[j] and score(of[i], of[j]) > th:
-                put(U(of[i], of[j]))
-
-    def block(i, th):
-        b = [i]
-        for x in b:
-            b += [j for j in of[i] if j not in b and adj[x].get(j, -9) > th]
-        return tuple(sorted(b))
-
-    @lru_cache(None)
-    def blocks(C, th):
-        return {block(i, th) for i in C}
-
-    def sweep(temp, fixed):
-        """Draws a group anew for each record, and then for each tightly knit part of a group."""
-        th = rnd.choice([-8, 0, 2, 4, 6])
-        todo = [(i,) for i in range(N)]
-        rnd.shuffle(todo)
-        for a in todo + [None] + [b for b in {b for C in set(of) if len(C) > 1 for b in blocks(C, th)} if len(b) > 1]:
-            if a is None or a[0] in fixed:
-                continue
-            C = of[a[0]]
-            if len(a) > 1 and any(of[i] != C for i in a):
-                continue
-            if len(C) > len(a) == 1 and top[a[0]] > 9 and rnd.random() < 0.9:
-                continue
-            rest = tuple([i for i in C if i not in a])
-            cur = score(a, rest) if rest else 0
-            lim = max(cur, 0) - 7
-            x = ([rest] if rest else []) + [
-                b
-                for b in {of[j] for i in a if top[i] > lim for j, u in adj[i].items() if u > lim and j not in fixed}
-                if b != C
-            ]
-            if cur > 7 and len(x) == 1:
-                continue
-            s = [0] + [min(score(a, b), 200) for b in x]
-            m_ = max(s)
-            k = rnd.choices(range(len(s)), [exp((u - m_) / temp) for u in s])[0]
-            if k == 1 and rest:
-                continue
-            put(rest)
-            put(U(a, x[k - 1]) if k else a)
-
-    sweep(0.5, ())
-
-    # The stewards' groups are complete, so no record may enter or leave them.
-    truth = defaultdict(list)
-    for i in sorted(lab):
-        truth[lab[i]].append(i)
-    truth = [tuple(v) for v in truth.values()]
-    for C in set(of):
-        put(tuple(i for i in C if i not in lab))
-    for C in truth:
-        put(C)
-    for _ in range(SWEEPS):
-        sweep(0.4, lab)
-    out = [C[0] for C in of]
-    return {"customers": pd.DataFrame({"record_id": ids, "customer_id": out})}
+    groups = merge(r, [[i] for i in range(r.n) if i not in known], prior, [8, 7, 5, 3, 2, 1, 0])
+    weights = learn(groups)
+    groups = polish(r, merge(r, move(r, groups, weights), weights, [1, 0]), weights)
+    groups = polish(r, groups, learn(groups))
+    return {"customers": pd.DataFrame({"record_id": r.ids, "customer_id": r.labels(groups + people)})}
