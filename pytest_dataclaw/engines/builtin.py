@@ -25,7 +25,8 @@ _SPARK_COUNTERS = byte_counters.counters(
         "So in this task settings do matter, and you may change any `spark.sql.*` one: broadcast joins, adaptive "
         "execution and code generation start off, with one shuffle partition. Only tables in the warehouse outlast a "
         "run. A counted run must leave its rows in Spark. It fails if it opens a table's files itself, uses a Python "
-        f"UDF, an RDD, `createDataFrame`, `TRANSFORM` or JDBC, or fetches over {SPARK_FETCH_KB} kB into Python."
+        f"UDF, an RDD, `createDataFrame`, `TRANSFORM` or JDBC, or fetches over {SPARK_FETCH_KB} kB into Python, "
+        "which includes the reports of the tasks that fetch."
     ),
 )
 
@@ -132,8 +133,8 @@ _SPECS = (
             "Trino 434 (formerly PrestoSQL) runs the SQL, in UTC, on the Hive connector; the catalog is `hive`. There "
             "is no `MERGE`, `UPDATE`, `TRUNCATE`, `INSERT OVERWRITE` or `CREATE OR REPLACE TABLE`, and `DELETE` removes"
             " only whole partitions or all rows. After `SET SESSION hive.insert_existing_partitions_behavior = "
-            "'OVERWRITE'`, an `INSERT` replaces the partitions that it writes. Stored timestamps have milliseconds and "
-            "no zone. Each call is a new session."
+            "'OVERWRITE'`, an `INSERT` replaces the partitions that it writes; reset it before an `INSERT` into a "
+            "table with no partitions. Stored timestamps have milliseconds and no zone. Each call is a new session."
         ),
     ),
     EngineSpec(
