@@ -1,84 +1,152 @@
--- Each tile's days are cut into periods. A period's file has each item's total before it, and its days. Any range is then
--- the difference of two running totals, from two small files. Hive puts the integer n into bucket n, and compressed text
--- has no footer to read. Slots below 384 are for channels, then 1440 for stores, and the rest for products.
-SET SESSION join_distribution_type = 'BROADCAST';
-
-CREATE TABLE mart.staged AS
+-- Any range is the difference of two running totals. The days are cut into periods, and a file holds one series for one
+-- period: each item's totals before it, and its days. So a tile reads two small files, which as text have no footer.
+-- The series is the bucket, as Hive puts the integer n into bucket n. The period is the partition p.
+--   series 0 to 7      a region's channels               periods of 6 days, p from 0
+--   series 8 to 37     a category's products             periods of 6 days, p from 0
+--   series 68 to 307   a category's stores in a region   periods of 30 days, p from 200
+SET SESSION hive.compression_codec = 'ZSTD';
+CREATE TABLE mart.periods AS
 WITH lines AS (
-  SELECT order_id, net_cents, CAST(date_diff('day', DATE '2023-01-01', sold_on) AS INTEGER) AS d,
-         channel_id, s.store_id, s.product_id, region_id - 1 AS region, category_id - 1 AS category
-  FROM shop.sales s JOIN shop.stores t ON t.store_id = s.store_id JOIN shop.products p ON p.product_id = s.product_id
+  SELECT *, date_diff('day', DATE '2023-01-01', sold_on) AS d
+  FROM shop.sales JOIN shop.stores USING (store_id) JOIN shop.products USING (product_id)
   WHERE NOT voided
-), facts AS (
-  SELECT region * 48 AS first_slot, 15 AS length, channel_id AS item, d, net_cents, order_id FROM lines
-  UNION ALL SELECT 384 + (category * 8 + region) * 6, 120, store_id, d, net_cents, order_id FROM lines
-  UNION ALL SELECT 1824 + category * 24, 30, product_id, d, net_cents, order_id FROM lines
 ), daily AS (
-  SELECT first_slot, length, item, d, sum(net_cents) AS revenue, count(DISTINCT order_id) AS orders
-  FROM facts GROUP BY 1, 2, 3, 4
-), own AS (
-  SELECT first_slot, length, item, d / length AS period, sum(revenue) AS revenue, sum(orders) AS orders,
-         array_sort(array_agg((d % length * BIGINT '10000' + orders) * 1000000000 + revenue)) AS days
-  FROM daily GROUP BY 1, 2, 3, 4
-), carried AS (
-  SELECT first_slot + later AS slot, item, sum(IF(later > period, revenue, 0)) AS revenue,
-         sum(IF(later > period, orders, 0)) AS orders, coalesce(arbitrary(IF(later = period, days)), ARRAY[]) AS days
-  FROM own CROSS JOIN UNNEST(sequence(period, 720 / length - 1)) AS t (later) GROUP BY 1, 2
+  -- An order has one day, so the days' counts of orders add up.
+  SELECT grouping(channel_id, store_id, product_id) AS tile, region_id, category_id,
+         coalesce(channel_id, store_id, product_id) AS item, d, sum(net_cents) AS revenue, count(DISTINCT order_id) AS orders
+  FROM lines
+  GROUP BY GROUPING SETS ((region_id, channel_id, d), (region_id, category_id, store_id, d), (category_id, product_id, d))
+), items AS (
+  SELECT CASE tile WHEN 3 THEN region_id - 1 WHEN 6 THEN 7 + category_id ELSE 59 + category_id * 8 + region_id END AS series,
+         item, map_agg(d, revenue) AS revenue_on, map_agg(d, orders) AS orders_on
+  FROM daily GROUP BY 1, 2
+), sized AS (
+  SELECT *, IF(series < 68, 6, 30) AS span FROM items
+), cut AS (
+  -- One more period, after the last day, has the grand totals.
+  SELECT series, item, n + IF(series < 68, 0, 200) AS p,
+         transform(sequence(n * span, n * span + span - 1), d -> coalesce(element_at(revenue_on, d), 0)) AS day_revenue,
+         transform(sequence(n * span, n * span + span - 1), d -> coalesce(element_at(orders_on, d), 0)) AS day_orders
+  FROM sized CROSS JOIN UNNEST(sequence(0, 720 / span)) AS u (n)
+), summed AS (
+  SELECT *, reduce(day_revenue, BIGINT '0', (total, x) -> total + x, total -> total) AS revenue,
+         reduce(day_orders, BIGINT '0', (total, x) -> total + x, total -> total) AS orders
+  FROM cut
 )
--- One bit for each day with sales, 60 to a number. A day's orders are one character.
-SELECT CAST(slot AS INTEGER) AS slot, item, revenue, orders,
-       transform(ARRAY[0, 1], half -> reduce(
-         transform(days, day -> CAST(day / 10000000000000 AS INTEGER)), BIGINT '0',
-         (bits, day) -> bits + IF(day / 60 = half, bitwise_left_shift(BIGINT '1', day % 60), 0), bits -> bits)) AS days,
-       transform(days, day -> day % 1000000000) AS day_revenue,
-       array_join(transform(days, day -> chr(48 + day / 1000000000 % 10000)), '') AS day_orders
-FROM carried;
+SELECT series, item, p, day_revenue, day_orders,
+       sum(revenue) OVER (PARTITION BY series, item ORDER BY p) - revenue AS revenue_before,
+       sum(orders) OVER (PARTITION BY series, item ORDER BY p) - orders AS orders_before
+FROM summed;
 
+-- An item is the gap from the id before it, its revenue and its orders so far, and then each day but the period's last:
+-- 0 if it has no sales, or else 1, its orders less one, and its revenue. Each of these five numbers has a usual width w.
+-- A number v, never negative, is v + 2^w in binary without the leading 1: a 1 before each high bit, a 0, and the w low bits.
+CREATE TABLE mart.encoded AS
+WITH gaps AS (
+  SELECT *, item - lag(item, 1, 0) OVER (PARTITION BY series, p ORDER BY item) AS gap,
+         CASE WHEN series < 8 THEN ARRAY[0, 22, 12, 4, 15] WHEN series < 38 THEN ARRAY[5, 17, 7, 0, 10]
+              ELSE ARRAY[3, 17, 8, 0, 10] END AS widths
+  FROM mart.periods
+), files AS (
+  SELECT series, p, array_join(array_agg(
+    array_join(zip_with(ARRAY[gap, revenue_before, orders_before], slice(widths, 1, 3), (v, w) ->
+      reduce(ARRAY[to_base(v + bitwise_left_shift(BIGINT '1', w), 2)], '', (s, z) ->
+        replace(replace(substr(z, 2, length(z) - w - 1), '1', '11'), '0', '10') || '0' || substr(z, length(z) - w + 1),
+        s -> s)), '')
+    || array_join(transform(sequence(1, IF(series < 68, 5, 29)), i -> IF(day_orders[i] = 0, '0',
+      '1' || array_join(zip_with(ARRAY[day_orders[i] - 1, day_revenue[i]], slice(widths, 4, 2), (v, w) ->
+        reduce(ARRAY[to_base(v + bitwise_left_shift(BIGINT '1', w), 2)], '', (s, z) ->
+          replace(replace(substr(z, 2, length(z) - w - 1), '1', '11'), '0', '10') || '0' || substr(z, length(z) - w + 1),
+          s -> s)), ''))), '')
+    ORDER BY item), '') AS bits
+  FROM gaps GROUP BY 1, 2
+)
+-- Seven bits make a character. Those that would end a field or a line are moved up by 128.
+SELECT array_join(transform(transform(regexp_extract_all(bits || '111111', '.{7}'), z -> from_base(z, 2)),
+                            n -> chr(IF(n IN (1, 10, 13), n + 128, n))), '') AS body,
+       CAST(series AS INTEGER) AS series, CAST(p AS INTEGER) AS p
+FROM files;
+DROP TABLE mart.periods;
+
+-- Compressing the sales frees about 2 MB, without which the files would not fit the budget.
 SET SESSION hive.compression_codec = 'GZIP';
-CREATE TABLE mart.periods WITH (format = 'TEXTFILE', bucketed_by = ARRAY['slot'], bucket_count = 2544) AS
-SELECT * FROM mart.staged WHERE slot < 848;
-INSERT INTO mart.periods SELECT * FROM mart.staged WHERE slot BETWEEN 848 AND 1695;
-INSERT INTO mart.periods SELECT * FROM mart.staged WHERE slot > 1695;
-DROP TABLE mart.staged;
+CREATE TABLE shop.packed (LIKE shop.sales) WITH (format = 'PARQUET');
+INSERT INTO shop.packed SELECT * FROM shop.sales;
+DROP TABLE shop.sales;
+ALTER TABLE shop.packed RENAME TO shop.sales;
+
+-- The names x and p are short because every file's path counts as storage. A statement may write 1,000 files.
+SET SESSION hive.compression_codec = 'NONE';
+CREATE TABLE mart.x (body VARCHAR, series INTEGER, p INTEGER)
+WITH (format = 'TEXTFILE', partitioned_by = ARRAY['p'], bucketed_by = ARRAY['series'], bucket_count = 308, bucketing_version = 1);
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p BETWEEN 0 AND 24;
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p BETWEEN 25 AND 49;
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p BETWEEN 50 AND 74;
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p BETWEEN 75 AND 99;
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p BETWEEN 100 AND 119;
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p BETWEEN 200 AND 203;
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p BETWEEN 204 AND 207;
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p BETWEEN 208 AND 211;
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p BETWEEN 212 AND 215;
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p BETWEEN 216 AND 219;
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p BETWEEN 220 AND 223;
+INSERT INTO mart.x SELECT * FROM mart.encoded WHERE p IN (120, 224);
+DROP TABLE mart.encoded;
 
 -- @workload
+-- Every grouping includes the bucket's column, so the rows stay in one stage from the scan to the write.
+SET SESSION redistribute_writes = false;
+-- The writer would otherwise read some of its files back, at random.
+SET SESSION hive.parquet_optimized_writer_validation_percentage = 0;
 DELETE FROM mart.dashboard;
 
 INSERT INTO mart.dashboard
-WITH ends AS (
-  -- The total up to the first day, which is taken off, and the total up to and including the last.
-  SELECT item, revenue, orders, days, day_revenue, day_orders, slot, sign,
-         date_diff('day', DATE '2023-01-01', IF(sign < 0, DATE '${from_day}', DATE '${to_day}')) AS d,
-         CASE WHEN slot < 384 THEN 15 WHEN slot < 1824 THEN 120 ELSE 30 END AS length,
-         CASE WHEN slot < 384 THEN slot % 48 WHEN slot < 1824 THEN slot % 6 ELSE slot % 24 END AS period
-  FROM mart.periods CROSS JOIN UNNEST(ARRAY[-1, 1]) AS t (sign)
-  WHERE slot IN (
-    CAST((${region_id} - 1) * 48 + date_diff('day', DATE '2023-01-01', DATE '${from_day}') / 15 AS INTEGER),
-    CAST((${region_id} - 1) * 48 + date_diff('day', DATE '2023-01-01', DATE '${to_day}') / 15 AS INTEGER),
-    CAST(330 + ${category_id} * 48 + ${region_id} * 6 + date_diff('day', DATE '2023-01-01', DATE '${from_day}') / 120 AS INTEGER),
-    CAST(330 + ${category_id} * 48 + ${region_id} * 6 + date_diff('day', DATE '2023-01-01', DATE '${to_day}') / 120 AS INTEGER),
-    CAST(1800 + ${category_id} * 24 + date_diff('day', DATE '2023-01-01', DATE '${from_day}') / 30 AS INTEGER),
-    CAST(1800 + ${category_id} * 24 + date_diff('day', DATE '2023-01-01', DATE '${to_day}') / 30 AS INTEGER))
-), cut AS (
-  SELECT *, CAST(d % length + IF(sign > 0, 1, 0) AS INTEGER) AS upto FROM ends WHERE period = d / length
-), counted AS (
-  SELECT *, bit_count(bitwise_and(days[1], bitwise_left_shift(BIGINT '1', least(upto, 60)) - 1), 64)
-          + bit_count(bitwise_and(days[2], bitwise_left_shift(BIGINT '1', greatest(upto - 60, 0)) - 1), 64) AS n
-  FROM cut
+WITH files AS (
+  SELECT series, p, IF(series < 68, 6, 30) AS span,
+         CASE WHEN series < 8 THEN ARRAY[0, 22, 12, 4, 15] WHEN series < 38 THEN ARRAY[5, 17, 7, 0, 10]
+              ELSE ARRAY[3, 17, 8, 0, 10] END AS widths,
+         date_diff('day', DATE '2023-01-01', DATE '${from_day}') AS first_day,
+         date_diff('day', DATE '2023-01-01', DATE '${to_day}') + 1 AS day_after,
+         array_join(transform(sequence(1, length(body)),
+           i -> lpad(to_base(codepoint(CAST(substr(body, i, 1) AS VARCHAR(1))) % 128, 2), 7, '0')), '') AS bits
+  FROM mart.x
+  WHERE series IN (${region_id} - 1, ${category_id} + 7, 59 + ${category_id} * 8 + ${region_id})
+    AND p IN (CAST(date_diff('day', DATE '2023-01-01', DATE '${from_day}') / 6 AS INTEGER),
+              CAST((date_diff('day', DATE '2023-01-01', DATE '${to_day}') + 1) / 6 AS INTEGER),
+              CAST(200 + date_diff('day', DATE '2023-01-01', DATE '${from_day}') / 30 AS INTEGER),
+              CAST(200 + (date_diff('day', DATE '2023-01-01', DATE '${to_day}') + 1) / 30 AS INTEGER))
+), numbers AS (
+  -- Regular expressions take the bits apart: one for each number, and from those one for an item's head and one for a day.
+  SELECT *, transform(widths, w -> '((?:1[01])*0[01]{' || CAST(w AS VARCHAR) || '})') AS re FROM files
+), patterns AS (
+  SELECT *, re[1] || re[2] || re[3] AS head_re, '1' || re[4] || re[5] AS day_re FROM numbers
+), parted AS (
+  SELECT *, regexp_extract_all(bits, head_re || '(?:0|' || day_re || '){' || CAST(span - 1 AS VARCHAR) || '}') AS entries
+  FROM patterns
+), decoded AS (
+  SELECT *,
+    transform(entries, e -> zip_with(transform(sequence(1, 3), i -> regexp_extract(e, head_re, i)), slice(widths, 1, 3), (z, w) ->
+      from_base('1' || regexp_replace(substr(z, 1, length(z) - w - 1), '1(.)', '$1') || substr(z, length(z) - w + 1), 2)
+      - bitwise_left_shift(BIGINT '1', w))) AS heads,
+    transform(entries, e -> transform(regexp_extract_all(substr(e, length(regexp_extract(e, head_re)) + 1), '0|' || day_re), y ->
+      IF(y = '0', ARRAY[-1, 0], zip_with(transform(sequence(1, 2), i -> regexp_extract(y, day_re, i)), slice(widths, 4, 2), (z, w) ->
+        from_base('1' || regexp_replace(substr(z, 1, length(z) - w - 1), '1(.)', '$1') || substr(z, length(z) - w + 1), 2)
+        - bitwise_left_shift(BIGINT '1', w))))) AS tails
+  FROM parted
+), ends AS (
+  -- The totals before the first day, which are taken off, and those before the day after the last.
+  SELECT series, reduce(slice(heads, 1, n), BIGINT '0', (total, y) -> total + y[1], total -> total) AS item, sign,
+         reduce(slice(days, 1, d % span), head[2], (total, y) -> total + y[2], total -> total) AS revenue,
+         reduce(slice(days, 1, d % span), head[3], (total, y) -> total + y[1] + 1, total -> total) AS orders
+  FROM decoded
+  CROSS JOIN UNNEST(heads, tails) WITH ORDINALITY AS u (head, days, n)
+  CROSS JOIN UNNEST(ARRAY[first_day, day_after], ARRAY[-1, 1]) AS v (d, sign)
+  WHERE d / span + IF(series < 68, 0, 200) = p
 ), totals AS (
-  SELECT item, length,
-         sign * reduce(slice(day_revenue, 1, n), revenue, (total, day) -> total + day, total -> total) AS revenue,
-         sign * reduce(regexp_extract_all(substr(day_orders, 1, n), '(?s).'), orders,
-                       (total, day) -> total + codepoint(CAST(day AS VARCHAR(1))) - 48, total -> total) AS orders
-  FROM counted
-), gathered AS (
-  -- One array is all that passes between stages.
-  SELECT array_agg(CAST(ROW(length, item, revenue, orders) AS ROW(a TINYINT, b SMALLINT, c INTEGER, d INTEGER))) AS parts
-  FROM totals
-), ranked AS (
-  SELECT length, item, sum(revenue) AS revenue, sum(orders) AS orders,
-         row_number() OVER (PARTITION BY length ORDER BY sum(revenue) DESC, item) AS place
-  FROM gathered CROSS JOIN UNNEST(parts) AS t (length, item, revenue, orders) GROUP BY 1, 2 HAVING sum(orders) > 0
+  SELECT series, item, sum(sign * revenue) AS revenue, sum(sign * orders) AS orders
+  FROM ends GROUP BY series, item HAVING sum(sign * orders) > 0
+), tiles AS (
+  SELECT series, array_sort(array_agg(ARRAY[-revenue, item, orders])) AS ranked FROM totals GROUP BY series
 )
-SELECT CASE length WHEN 15 THEN 'channel' WHEN 120 THEN 'store' ELSE 'product' END, item, revenue, orders
-FROM ranked WHERE length <> 30 OR place <= 10;
+SELECT CASE WHEN series < 8 THEN 'channel' WHEN series < 68 THEN 'product' ELSE 'store' END, CAST(y[2] AS INTEGER), -y[1], y[3]
+FROM tiles CROSS JOIN UNNEST(IF(series BETWEEN 8 AND 67, slice(ranked, 1, 10), ranked)) AS u (y);
