@@ -2,6 +2,7 @@ import pyarrow as pa
 import pytest
 
 from pytest_dataclaw.engines import Dataset, Program, QueryError, base
+from pytest_dataclaw.kinds.pipeline.dbt import profiles
 from pytest_dataclaw.tables.frames import holds_json
 
 
@@ -28,6 +29,12 @@ def test_a_view_of_the_latest_rows_can_be_read_twice_in_one_query(engine):
         FROM latest) SELECT g.id, person, name, email, land, tier FROM latest AS g JOIN people ON people.id = g.id
     """
     assert engine.query(sql, {}, 60).rows.num_rows == 100
+
+
+def test_the_optimizer_that_loses_matches_is_off_for_the_engine_and_for_dbt(engine):
+    [[off]] = engine.query("SELECT current_setting('disabled_optimizers')", {}, 60).rows.to_pydict().values()
+    assert "join_filter_pushdown" in off
+    assert all(name in str(profiles.for_file("x.duckdb")) for name in off.split(","))
 
 
 def test_rows_that_do_not_fit_name_their_table(engine):

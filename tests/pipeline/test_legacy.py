@@ -85,6 +85,7 @@ def run(folder, runtime):
     halving = "CREATE TRIGGER half AFTER INSERT ON sales BEGIN UPDATE sales SET amount = amount / 2; END;"
     schema = f"CREATE TABLE sales (id INT, shop INT, amount INT, void INT);\n{halving}"
     legacy_task(suite / "other_rows", files={"legacy/schema.sql": schema})
+    estate_task(suite / "runs_one", port(job=PORT, count=COUNT) + "claw run job.sql; claw tables")
     for name, (play, _) in ESTATES.items():
         estate_task(suite / name, play)
     return run_pytest(folder, *PLAY, "suite")
@@ -116,6 +117,11 @@ def test_the_legacy_engine_holds_the_visible_rows_and_the_jobs_result(run, folde
 
 def test_a_look_on_the_legacy_engine_explores_but_does_not_verify(run):
     assert run.of("looks_there").process_parts == {"exploration": 1, "efficiency": 1, "verification": 0}
+
+
+def test_a_job_that_is_named_runs_alone(run, folder):
+    assert log(folder, "runs_one").split()[-3:] == ["sales", "shops", "totals"]
+    assert "counted" not in log(folder, "runs_one")
 
 
 def test_without_access_the_legacy_engine_is_refused(run, folder):

@@ -13,8 +13,9 @@ import duckdb
 import pyarrow as pa
 
 _SETTINGS = {"threads": "2", "autoinstall_known_extensions": "false", "python_enable_replacements": "false"}
-# In DuckDB 1.5.1 this optimizer fails on a query that twice reads a view with `row_number() ... = 1`.
-_SETTINGS["disabled_optimizers"] = "top_n_window_elimination"
+# In DuckDB 1.5.1 the first of these optimizers fails on a query that twice reads a view with `row_number() ... = 1`.
+# The second now and then loses the matches of a join, when threads race.
+_SETTINGS["disabled_optimizers"] = "top_n_window_elimination,join_filter_pushdown"
 
 
 class _Stream:

@@ -11,6 +11,7 @@ from pytest_dataclaw.errors import HarnessError
 from pytest_dataclaw.kinds.pipeline import actions
 from pytest_dataclaw.kinds.pipeline.examples import Examples
 from pytest_dataclaw.kinds.pipeline.path_files import hand_back
+from pytest_dataclaw.kinds.pipeline.runners.base import Runner
 from pytest_dataclaw.kinds.pipeline.runners.estate import Estate
 from pytest_dataclaw.kinds.pipeline.size_limit import within_limit
 from pytest_dataclaw.kinds.pipeline.truth import Truth
@@ -67,10 +68,13 @@ class PipelineTools:
     def _query(self, engine: Engine, query: str, seconds: float) -> Result:
         return engine.query(query, self._task.keys.params, seconds)
 
+    def _runner(self, request: Request) -> Runner:
+        """In an estate of jobs, a file that is named runs alone."""
+        runner = self._task.runner
+        return runner.single if request.arguments.get("file") and isinstance(runner, Estate) else runner
+
     def _run(self, request: Request) -> Reply:
-        runner, named = self._task.runner, request.arguments.get("file")
-        if named and isinstance(runner, Estate):
-            runner = runner.single
+        runner, named = self._runner(request), request.arguments.get("file")
         files = request.sandbox.get(request.sandbox.workspace, first=[named] if named else runner.deliverables)
         entry = named or runner.find(files) or runner.solution
         if entry not in files:
@@ -85,7 +89,7 @@ class PipelineTools:
 
     def _run_program(self, program: Program, is_solution: bool, request: Request) -> Result:
         allowed = within_limit(self._task, program) if is_solution else program
-        result = self._task.runner.run(self._warehouse.target, allowed, min(CALL_SECONDS, request.seconds_left))
+        result = self._runner(request).run(self._warehouse.target, allowed, min(CALL_SECONDS, request.seconds_left))
         hand_back(result, self._warehouse.target, program, request.sandbox)
         return result
 

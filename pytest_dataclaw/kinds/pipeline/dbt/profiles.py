@@ -22,7 +22,7 @@ def adapter_for(engine: EngineSpec) -> str:
 def for_file(path: str) -> dict[str, Any]:
     """The settings are those of the engine, so that a query gives the same in both."""
     options = {"threads": 2, "memory_limit": "1GB", "autoinstall_known_extensions": False}
-    options["disabled_optimizers"] = "top_n_window_elimination"
+    options["disabled_optimizers"] = "top_n_window_elimination,join_filter_pushdown"
     return _profile({"type": "duckdb", "path": path, "config_options": options})
 
 
