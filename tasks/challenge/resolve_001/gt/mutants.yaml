@@ -1,8 +1,8 @@
 - name: one-loyalty-card-each
   class: duplicate-records
   why: Each system has duplicates of its own, and many people hold several loyalty cards.
-  find: '"pos_pairs": (-0.19, 0.42)'
-  replace: '"pos_pairs": (-99.0, 0.001)'
+  find: (0.22, 0.4, 0.27, 0.11, 1e-6)
+  replace: (0.22, 0.78, 1e-30, 1e-60, 1e-90)
 - name: only-records-of-one-time
   class: point-in-time
   why: A person's records can lie years apart, with a move or a marriage between them.

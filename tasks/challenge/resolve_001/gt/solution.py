@@ -1,15 +1,18 @@
-"""Links records by scoring pairs of groups with a linear model, whose weights are fitted to the stewards' labels.
+"""Links records with a probabilistic model of people and their households.
 
-The records are cleaned first, and each gets a short list of likely partners. Groups are merged greedily under prior
-weights. Then, twice, the weights are fitted and small parts of groups move to where they score best. Many features are
-log likelihood ratios: how much likelier two groups' names, birthdays or habits are for one person than for two.
+The records are cleaned first, and each gets a short list of likely partners. Groups are merged greedily under a rough
+linear score. Gibbs sampling under the full model then moves the doubtful parts between people, and people between
+households. The answer is made of the people that were sampled most often.
 """
 
+import gc
 import hashlib
 import math
+import random
 import re
 from collections import Counter, defaultdict
-from itertools import chain, combinations
+from functools import cache
+from itertools import chain, combinations, pairwise, permutations, product
 
 import numpy as np
 import pandas as pd
@@ -35,80 +38,66 @@ joanne/jo josephine/jo/josie dolores/lola mary/molly/polly nancy/nan cynthia/cin
 natalia/natasha ekaterina/katya aisha/ayesha/aysha layla/leila/laila lawrence/larry raymond/ray peter/pete
 philip/phil/phillip sean/shaun/shawn eric/erik mark/marc anne/ann/annie theodore/theo/ted frederick/fred guadalupe/lupe
 yusuf/yousef/youssef vladimir/vova rajesh/raj ashley/ash emily/em/emmy virginia/ginny teresa/terry/tess/theresa
-zachary/zach douglas/doug gerald/jerry nathan/nate ignacio/nacho jesus/chuy enrique/kike/quique eduardo/lalo
-concepcion/concha rosario/charo manuel/manolo/manny antonio/tono/tony giuseppe/beppe ivan/vanya sergei/seryozha/sergey
-anastasia/nastya svetlana/sveta olga/olya nikolai/kolya yelena/lena/elena maria/masha fatima/fatma ahmed/ahmad
-leonard/leo/len vincent/vince walter/walt albert/al/bert judith/judy kathleen/kathy jacqueline/jackie caroline/carrie
-sandra/sandy
+ignacio/nacho yelena/lena/elena maria/masha sandra/sandy
 """
 NICKNAMES = {name: others for name, *others in (group.split("/") for group in NAME_GROUPS.split())}
 KNOWN_NAMES = set(NICKNAMES).union(*NICKNAMES.values())
 
-# The prior mean and standard deviation of each feature's weight.
-PRIORS = {
-    "bias": (-6.04, 1.7),
-    "crm_pairs": (-0.76, 0.42),
-    "web_pairs": (-0.81, 0.42),
-    "pos_pairs": (-0.19, 0.42),
-    "pairs": (0.03, 0.17),
-    "singles": (0.24, 0.59),
-    "beyond_six": (-1.02, 0.59),
-    "first_name_for": (1.09, 0.17),
-    "first_name_against": (1.12, 0.17),
-    "birthday_for": (0.83, 0.17),
-    "birthday_against": (0.94, 0.17),
-    "birth_year_for": (0.88, 0.17),
-    "birth_year_against": (0.9, 0.2),
-    "size": (0.8, 0.17),
-    "hour": (0.87, 0.17),
-    "amount": (0.84, 0.17),
-    "category": (0.9, 0.2),
-    "stores": (0.54, 0.26),
-    "weekday": (0.1, 0.34),
-    "month": (0.0, 0.4),
-    "voucher_kinds": (0.1, 0.34),
-    "pays_by_card": (0.2, 0.4),
-    "surname": (0.94, 0.17),
-    "surname_differs": (-0.67, 0.85),
-    "man_renamed": (-5.0, 1.2),
-    "woman_renamed": (-1.31, 0.85),
-    "surname_alternates": (-2.0, 1.0),
-    "nickname": (0.6, 0.59),
-    "voucher": (8.0, 1.5),
-    "return": (7.0, 1.5),
-    "points": (1.28, 0.21),
-    "points_not_carried": (-0.51, 0.51),
-    "points_unexplained": (0.0, 0.6),
-    "household": (2.73, 0.85),
-    "address": (1.4, 0.85),
-    "phone": (2.5, 1.0),
-    "similar_phone": (3.0, 1.2),
-    "email": (3.62, 0.85),
-    "card": (2.0, 1.0),
-    "two_cards": (1.0, 1.0),
-    "card_differs": (-0.61, 0.34),
-    "postcode": (1.57, 0.59),
-    "postcode_differs": (0.0, 0.51),
-    "postcode_differs_soon": (-2.28, 0.85),
-    "postcode_alternates": (-1.12, 0.85),
-    "address_differs": (-0.86, 0.59),
-    "address_differs_soon": (-1.0, 1.0),
-    "phone_differs": (-0.42, 0.42),
-    "phone_differs_soon": (-0.62, 0.59),
-    "email_differs": (-1.14, 0.59),
-    "email_differs_soon": (-0.71, 0.59),
-    "same_login": (0.5, 0.7),
-    "email_names_other": (1.0, 0.8),
-    "relative": (2.02, 0.85),
-    "relatives_postcode": (0.6, 0.59),
-    "local_store": (0.06, 0.42),
-    "distant_store": (-0.62, 0.51),
-    "signup_store": (0.13, 0.42),
-    "close_in_time": (0.0, 0.5),
+# Each feature's weight in the rough score.
+WEIGHTS = {
+    "bias": -6.04,
+    "crm_pairs": -0.76,
+    "web_pairs": -0.81,
+    "pos_pairs": -0.19,
+    "singles": 0.24,
+    "first_name": 1.1,
+    "birthday": 0.88,
+    "birth_year": 0.89,
+    "size": 0.8,
+    "hour": 0.87,
+    "amount": 0.84,
+    "category": 0.9,
+    "stores": 0.54,
+    "surname": 0.94,
+    "surname_differs": -0.67,
+    "man_renamed": -5.0,
+    "woman_renamed": -1.31,
+    "voucher": 8.0,
+    "return": 7.0,
+    "points": 1.28,
+    "household": 2.73,
+    "address": 1.4,
+    "phone": 2.5,
+    "email": 3.62,
+    "card": 2.0,
+    "postcode": 1.57,
+    "postcode_differs_soon": -2.28,
+    "address_differs": -0.86,
+    "address_differs_soon": -1.0,
+    "phone_differs": -0.42,
+    "phone_differs_soon": -0.62,
+    "email_differs": -1.14,
+    "email_differs_soon": -0.71,
 }
 # What two records can have in common, as bits.
-VOUCHER, RETURN, CARD, SIMILAR_PHONE, RELATIVE, RELATIVES_POSTCODE, TWO_CARDS = (1 << n for n in range(7))
+VOUCHER, RETURN, CARD, SIMILAR_PHONE = 1, 2, 4, 8
 PARTNERS = 22
+DAYS = 3650
+# The sweeps of each round of sampling, and how far behind in the rough score a choice may be and still be tried.
+SWEEPS = (2, 32)
+REACH = 8
+# The chances that a person has 0, 1, 2, 3 or more records in crm, web and pos.
+COUNTS = ((0.28, 0.58, 0.14, 1e-5, 1e-8), (0.28, 0.52, 0.16, 0.04, 1e-6), (0.22, 0.4, 0.27, 0.11, 1e-6))
+# Changes in ten years, and the weights of using the household's one, a member's known one, and a member's unknown one.
+CARDS, PHONES, EMAILS = range(3)
+USES = ((4, 1, 0, 0), (2, 0.6, 0.15, 0.08), (0.3, 0, 0.04, 0.015))
+# The roles in a household of each size, and how common that is. Some members have no records, or none that link up.
+CASTS = {
+    1: ((("single",), 0.27), (("partner",), 0.015), (("child",), 0.03)),
+    2: ((("head", "partner"), 0.35), (("head", "child"), 0.008), (("wife", "child"), 0.008)),
+    3: ((("head", "wife", "child"), 0.15), (("head", "child", "child"), 0.008), (("wife", "child", "child"), 0.008)),
+    4: ((("head", "wife", "child", "child"), 0.25),),
+}
 SIZES = ("xxs", "xs", "s", "m", "l", "xl", "xxl")
 MONTH_STARTS = np.cumsum([0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 
@@ -207,16 +196,6 @@ def bell_curves(kinds, values, spread, floor):
     return chances * (1 - floor) + floor / len(values)
 
 
-def best_curves(counts, kinds, spreads, floors):
-    values, fits = np.arange(float(counts.shape[1])), []
-    for spread in spreads:
-        for floor in floors:
-            logs = counts @ np.log(bell_curves(kinds, values, spread, floor)).T
-            likelihood = relative(logs)
-            fits.append((np.log(likelihood @ mixture(likelihood)).sum() + logs.max(1).sum(), spread, floor))
-    return bell_curves(kinds, values, *max(fits)[1:])
-
-
 def hidden_trait(counts, chances, rounds):
     """Each record's log likelihood for each kind, and the kinds' shares, once `chances` is fitted to the counts."""
     for _ in range(rounds):
@@ -259,13 +238,10 @@ class Records:
         self.purchases = self.orders[self.orders.amount_cents > 0]
         self.buyer = self.purchases.record.values
         self.categories = sorted(set(orders.category.dropna()))
-        self.first_purchase = np.full(self.n, 10**6)
-        np.minimum.at(self.first_purchase, self.buyer, self.purchases.day.values)
 
+        # For each hidden trait: every record's log likelihood of each value, and the values' shares.
         self.traits = {}
-        """For each hidden trait of a person: every record's log likelihood of each value, and the values' shares."""
         self.habits = {}
-        """For each habit: every record's counts, and the table for `dirichlet`."""
         self.links = np.zeros((self.n, self.n), np.uint8)
         self.points = np.zeros((self.n, self.n), np.uint8)
         """Ten times the evidence that the row's opening points were earned on the column's record."""
@@ -302,7 +278,8 @@ class Records:
     def read_names(self):
         """Splits the names, and learns from them which first names and surnames the region has."""
         self.given = [letters(name) for name in self.crm.first_name]
-        self.family = [letters(name) for name in self.crm.last_name]
+        self.family = [letters(clean(name).removesuffix(" jr")) for name in self.crm.last_name]
+        self.junior = [name.endswith(" jr") for name in self.column("last_name")]
         for name in map(clean, self.web.full_name):
             words = name.split(",")[::-1] if "," in name else name.split() or [""]
             self.given.append(letters(words[0]))
@@ -324,28 +301,8 @@ class Records:
             self.given.append(a)
             self.family.append(b)
 
-        usual = sorted({form for name in NICKNAMES if given[name] >= 3 for form in [name, *NICKNAMES[name]]})
-        self.first_names = [
-            name
-            for name in vocabulary(given, KNOWN_NAMES)
-            if name in KNOWN_NAMES or given[name] > 3 or not any(close(name, form) for form in usual)
-        ]
+        self.first_names = vocabulary(given, KNOWN_NAMES)
         self.surnames = vocabulary(family)
-
-        # Names that only the tills have seen.
-        def is_new(text, names):
-            return max(spelling_chance(text, True, name) for name in names) < 1e-3
-
-        names = self.first_names
-        for text, n in Counter(self.given[self.first_pos :]).most_common():
-            known = text in KNOWN_NAMES
-            if len(text) < 2 or (n <= 2 and not known and any(close(text, form) and form in names for form in usual)):
-                continue
-            if (known and not any(name[:7] == text for name in names)) or is_new(text, names):
-                names.append(text)
-        for text, _ in Counter(self.family[self.first_pos :]).most_common():
-            if len(text) > 1 and is_new(text, self.surnames):
-                self.surnames.append(text)
 
     def read_emails(self):
         """A login key is an address's MD5 or SHA-256, so trying the addresses' usual patterns gives most back."""
@@ -448,6 +405,7 @@ class Records:
         likelihood = likelihood / likelihood.max(1, keepdims=True) + 1e-5
         shares = mixture(likelihood[own])
         likelihood /= (likelihood @ shares)[:, None]
+        self.spellings, self.surname_shares, self.own_surname = likelihood, shares, own
         self.same_surname = np.log((likelihood * shares) @ likelihood.T).astype(np.float32)
         # The address's surname stands in for a missing one, and for its own initial.
         pairs = zip(self.family, email_surnames, strict=True)
@@ -463,8 +421,6 @@ class Records:
             if (k := day_of_year(month, day)) is not None:
                 chances[[k - 1, k, (k + 1) % 366]] += 0.025, 0.9, 0.025
                 stated[i] = k
-            if (swapped := day_of_year(day, month)) is not None:
-                chances[swapped] += 0.02
             days[i] = np.log(chances)
 
         # The year 1900 and the first of January are placeholders.
@@ -507,13 +463,13 @@ class Records:
         self.add_trait("size", *hidden_trait(self.tally(self.buyer, sizes, 7), curves, 6))
 
         counts = self.tally(self.buyer, bought.time.dt.hour.values, 24)
-        curves = best_curves(counts, np.arange(7, 23.0), (1.2, 1.6, 2, 2.6), (0.02, 0.1))
+        curves = bell_curves(np.arange(7, 23.0), np.arange(24.0), 2.2, 0.02)
         self.add_trait("hour", *hidden_trait(counts, curves, 3))
 
         amounts = np.log(bought.amount_cents.astype(float))
-        amounts = (amounts - amounts.groupby(bought.category).transform("mean")).fillna(0).values
+        amounts = (amounts - amounts.mean()).values
         counts = self.tally(self.buyer, np.clip(np.round(amounts / 0.2) + 15, 0, 30).astype(int), 31)
-        curves = best_curves(counts, np.arange(6, 25.0), (1.8, 2.2, 2.6, 3), (0.005,))
+        curves = bell_curves(np.arange(6, 25.0), np.arange(31.0), 2.4, 0.005)
         self.add_trait("amount", *hidden_trait(counts, curves, 0))
 
     def read_stores(self):
@@ -530,32 +486,16 @@ class Records:
         np.add.at(pull, self.postcode[placed], visits[placed] / np.maximum(1, visits[placed].sum(1, keepdims=True)))
         pull = pull / pull.sum(1, keepdims=True).clip(1e-9)
         pull = pull / pull.mean(0)
-        self.is_local = pull > 0.6 * pull.max(1, keepdims=True)
-        # A record without visits is given one to its local store.
-        visits[placed, pull.argmax(1)[self.postcode[placed]]] += (visits.sum(1) == 0)[placed]
+        self.stores, self.local_store = numbers, pull.argmax(1)
         self.visits = visits
 
     def count_habits(self):
-        """Each habit is a Dirichlet-multinomial, with the concentration that fits best."""
-        bought, orders = self.purchases, self.orders
-        months = np.where(bought.code.str[:1] == "b", -1, bought.time.dt.month.values - 1)
-        vouchers = orders.code.str[:1].map({"w": 1, "s": 2, "t": 3, "b": -1}).fillna(4).astype(int)
-        habits = {
-            "category": self.tally(self.buyer, numbered(bought.category.fillna("")), len(self.categories)),
-            "stores": self.visits,
-            "weekday": self.tally(self.buyer, bought.time.dt.weekday.values, 7),
-            "month": self.tally(self.buyer, months, 12),
-            "voucher_kinds": self.tally(orders.record.values, np.where(orders.amount_cents < 0, 0, vouchers), 5),
-            "pays_by_card": self.tally(self.buyer, np.where(self.bought_at >= 0, (bought.paid_with != "") * 1, -1), 2),
-        }
-        for name, tallied in habits.items():
-            counts = tallied.astype(np.int16)
-            mean, fits = (counts.sum(0) + 1.0) / (counts.sum() + counts.shape[1]), []
-            for strength in (1, 2, 3, 4, 6, 9, 14, 25, 50, 150):
-                factors = np.log(np.r_[mean * strength, strength][:, None] + np.arange(2000))
-                table = np.c_[np.zeros(len(mean) + 1), np.cumsum(factors, 1)]
-                fits.append((dirichlet(counts, table).sum(), table))
-            self.habits[name] = counts, max(fits, key=lambda fit: fit[0])[1]
+        """Each habit is a Dirichlet-multinomial."""
+        kinds = self.tally(self.buyer, numbered(self.purchases.category.fillna("")), len(self.categories))
+        for name, counts, strength in (("category", kinds, 3.5), ("stores", self.visits, 2)):
+            mean = (counts.sum(0) + 1.0) / (counts.sum() + counts.shape[1])
+            factors = np.log(np.r_[mean * strength, strength][:, None] + np.arange(2000))
+            self.habits[name] = counts.astype(np.int16), np.c_[np.zeros(len(mean) + 1), np.cumsum(factors, 1)]
 
     def read_contacts(self):
         phones = [re.sub(r"\D", "", text)[-7:] for text in self.column("phone")]
@@ -572,7 +512,7 @@ class Records:
         self.phone = numbered(phones)
 
         # Numbers that differ in one digit, or in the order of two, share a pattern.
-        patterns = defaultdict(list)
+        patterns, self.mistyped = defaultdict(list), []
         for i, phone in enumerate(phones):
             for k in range(len(phone)):
                 patterns[phone[:k] + "*" + phone[k + 1 :]].append(i)
@@ -582,6 +522,9 @@ class Records:
             for i, j in combinations(records, 2):
                 if phones[i] != phones[j]:
                     self.link(i, j, SIMILAR_PHONE)
+                    slips = [(int(a) - int(b)) % 10 for a, b in zip(phones[i], phones[j], strict=True) if a != b]
+                    if len(slips) == 2 or slips[0] in (1, 9):
+                        self.mistyped.append((i, j))
 
         # A street is taken for the commonest one of its postcode that is spelt much the same.
         matches = [re.match(r"(\d+)\s+(\S+)", text) for text in self.column("street")]
@@ -600,23 +543,24 @@ class Records:
 
     def read_cards(self):
         paid = self.orders[self.orders.paid_with != ""]
-        self.card_groups = [sorted(set(records)) for _, records in paid.groupby("paid_with").record]
-        for records in self.card_groups:
-            for i, j in combinations(records, 2):
-                self.link(i, j, TWO_CARDS if self.links[i, j] & CARD else CARD)
-        years = ((paid.day - self.orders.day.min()) // 365).values
-        self.card_years = self.tally(paid.record.values, years, years.max() + 1).astype(np.float32)
+        for _, records in paid.groupby("paid_with").record:
+            for i, j in combinations(set(records), 2):
+                self.link(i, j, CARD)
 
     def follow_vouchers_and_returns(self):
         """A T voucher has the number of the order that earned it, in base 36. A return mirrors its purchase."""
         orders = self.orders
         owners = dict(zip(orders.order_id, orders.record, strict=True))
-        for record, code in zip(orders.record, orders.code, strict=True):
+        self.traces = []
+        for record, code, day in zip(orders.record, orders.code, orders.day, strict=True):
             if code[:1] == "t" and code[1:].isalnum():
                 self.link(record, owners.get(int(code[1:], 36), record), VOUCHER)
+                self.traces.append((record, owners.get(int(code[1:], 36), record), day))
         returns = orders[orders.amount_cents < 0].assign(amount_cents=lambda rows: -rows.amount_cents)
         pairs = returns.merge(self.purchases, on=["amount_cents", "category", "fit"])
-        pairs = pairs[(pairs.day_x - pairs.day_y).between(0, 100)]
+        pairs = pairs[(pairs.day_x - pairs.day_y).between(1, 31)]
+        sure = pairs.drop_duplicates("order_id_x", keep=False)
+        self.traces += zip(sure.record_x, sure.record_y, sure.day_x, strict=True)
         pairs = pairs[~pairs.order_id_x.isin(pairs.order_id_x[pairs.record_x == pairs.record_y])]
         for i, j in zip(pairs.record_x, pairs.record_y, strict=True):
             self.link(i, j, RETURN)
@@ -638,13 +582,11 @@ class Records:
     def choose_partners(self):
         """Only groups with a pair of partners between them are ever compared. A rough score chooses those."""
         n, score = self.n, np.zeros((self.n, self.n), np.float32)
-        for name, (logs, shares) in self.traits.items():
+        for logs, shares in self.traits.values():
             ratio = np.exp(logs)
             ratio /= (ratio @ shares)[:, None]
             ratio = np.log((ratio * shares) @ ratio.T + np.float32(1e-4))
             score += ratio
-            if name == "first_name":
-                self.names_agree = ratio > -1.5
         del ratio
         same = self.same_surname
         score += np.maximum(
@@ -672,27 +614,9 @@ class Records:
             labels[list(group)] = k
         return labels
 
-    def mark_relatives(self, groups):
-        """Links the records that share a contact or a card with the same other person, or have that one's postcode."""
-        labels, around, namesakes = self.labels(groups), defaultdict(set), defaultdict(list)
-        self.links &= 255 - RELATIVE - RELATIVES_POSTCODE
-        for records in self.contact_groups + self.card_groups:
-            for k in set(labels[records]):
-                around[k].update(i for i in records if labels[i] != k)
-        for i in range(self.n):
-            namesakes[self.postcode[i], self.likeliest_surname[i]].append(i)
-        for k, records in around.items():
-            if not (others := [i for i in records if not self.names_agree[i, groups[k]].all()]):
-                continue
-            self.links[np.ix_(others, others)] |= RELATIVE
-            homes = [(self.postcode[i], self.likeliest_surname[i]) for i in groups[k] if self.postcode[i] >= 0]
-            if neighbours := [j for home in homes for j in namesakes[home]]:
-                self.links[np.ix_(others, neighbours)] |= RELATIVES_POSTCODE
-                self.links[np.ix_(neighbours, others)] |= RELATIVES_POSTCODE
-
 
 def features(r, groups, a, b):
-    """A row for each pair of groups a[n] and b[n], with a column for each of PRIORS."""
+    """A row for each pair of groups a[n] and b[n], with a column for each of WEIGHTS."""
     sizes = np.array([len(group) for group in groups])
     starts, members, f = np.cumsum(sizes) - sizes, np.fromiter(chain(*groups), int), {}
 
@@ -718,8 +642,6 @@ def features(r, groups, a, b):
         posterior = ratio * shares
         batches = [slice(n, n + 2000) for n in range(0, len(a), 2000)]
         f[name] = np.log(np.concatenate([np.einsum("ij,ij->i", posterior[a[n]], ratio[b[n]]) for n in batches]) + 1e-6)
-        if name not in PRIORS:
-            f[f"{name}_for"], f[f"{name}_against"] = np.maximum(f[name], 0), np.minimum(f[name], 0)
         if name == "first_name":
             female = posterior @ r.female
             female = female[a] * female[b] / (female[a] * female[b] + (1 - female[a]) * (1 - female[b]))
@@ -729,9 +651,8 @@ def features(r, groups, a, b):
         f[name] = dirichlet(sums[a] + sums[b], table) - alone[a] - alone[b]
     systems = summed(np.eye(3, dtype=np.float32)[r.system])
     f["crm_pairs"], f["web_pairs"], f["pos_pairs"] = (systems[a] * systems[b]).T
-    f["bias"], f["pairs"] = np.ones(len(a)), sizes[a] * sizes[b]
+    f["bias"] = np.ones(len(a))
     f["singles"] = (sizes[a] == 1) * 1.0 + (sizes[b] == 1)
-    f["beyond_six"] = np.maximum(sizes[a] + sizes[b] - 6, 0)
 
     # Opening points that a record of the same group already explains say nothing more.
     _, x, y = crossed(np.arange(len(groups)), np.arange(len(groups)))
@@ -753,14 +674,7 @@ def features(r, groups, a, b):
     def unequal(numbers):
         return (numbers[i] != numbers[j]) & (numbers[i] >= 0) & (numbers[j] >= 0)
 
-    def back_and_forth(differs):
-        return most(differs & (apart > 0)) & most(differs & (apart < 0))
-
     f["points"] = (most(r.points[i, j] * open_i) + most(r.points[j, i] * open_j)) / 10
-    due_i, due_j = r.first_purchase[j] < r.captured[i], r.first_purchase[i] < r.captured[j]
-    carried = (r.opening > 0) & ~r.promoted
-    f["points_not_carried"] = most((r.promoted[i] & due_i) | (r.promoted[j] & due_j))
-    f["points_unexplained"] = most((carried[i] & due_i & open_i) | (carried[j] & due_j & open_j)) & (f["points"] == 0)
 
     same = r.same_surname[r.surname[i], r.surname[j]]
     spellings = (r.surname, r.email_surname)
@@ -769,19 +683,9 @@ def features(r, groups, a, b):
     f["surname_differs"] = changed & (f["surname"] < 0.5)
     f["man_renamed"] = changed * (1 - female) + ~changed * np.clip(-most(same), 0, 3) / 6
     f["woman_renamed"] = changed * female * (most(same) < 0.5)
-    f["surname_alternates"] = back_and_forth(same < -3.5)
-    f["nickname"] = most(equal(r.nickname))
 
     links = r.links[i, j]
-    for name, bit in (
-        ("voucher", VOUCHER),
-        ("return", RETURN),
-        ("card", CARD),
-        ("similar_phone", SIMILAR_PHONE),
-        ("relative", RELATIVE),
-        ("relatives_postcode", RELATIVES_POSTCODE),
-        ("two_cards", TWO_CARDS),
-    ):
+    for name, bit in (("voucher", VOUCHER), ("return", RETURN), ("card", CARD), ("similar_phone", SIMILAR_PHONE)):
         f[name] = most(links & bit > 0)
     for name, numbers in (("address", r.address), ("phone", r.phone), ("email", r.email), ("postcode", r.postcode)):
         f[name], differs = most(equal(numbers)), unequal(numbers)
@@ -789,28 +693,9 @@ def features(r, groups, a, b):
             differs &= equal(r.postcode)
         f[f"{name}_differs"] = most(differs) & ~f[name]
         f[f"{name}_differs_soon"] = most(differs * nearness) * np.where(f[name], 0.3, 1)
-    f["postcode_alternates"] = back_and_forth(unequal(r.postcode)) & ~f["postcode"]
-    f["similar_phone"] &= ~f["phone"]
-    f["household"] = f["address"] | f["phone"] | f["email"] | f["card"] | f["similar_phone"]
-    f["relative"] &= ~f["household"]
-    f["relatives_postcode"] &= ~f["household"] & ~f["postcode"]
-    f["same_login"] = most(equal(r.email) & (r.system[i] == 1) & (r.system[j] == 1))
-    names_other = r.email_owner[i, r.likeliest_name[j]] | r.email_owner[j, r.likeliest_name[i]]
-    f["email_names_other"] = most(names_other) & f["email"]
-
-    # Groups that paid by card in the same years, and never by the same one.
-    years = summed(r.card_years)
-    spread = years.copy()
-    spread[:, 1:] += 0.6 * years[:, :-1]
-    spread[:, :-1] += 0.6 * years[:, 1:]
-    f["card_differs"] = np.log1p(np.minimum(spread[a], spread[b]).sum(1)) * ~f["card"]
-
-    told_i, told_j = (r.postcode[i] >= 0) & (r.signup[j] >= 0), (r.postcode[j] >= 0) & (r.signup[i] >= 0)
-    local_i, local_j = r.is_local[r.postcode[i], r.signup[j]], r.is_local[r.postcode[j], r.signup[i]]
-    f["local_store"] = most((told_i & local_i) | (told_j & local_j)) & ~f["postcode"]
-    f["distant_store"] = most(((told_i & ~local_i) | (told_j & ~local_j)) * nearness) * ~f["postcode"]
-    f["signup_store"], f["close_in_time"] = most(equal(r.signup)), most(nearness)
-    return np.stack([f[name] for name in PRIORS], 1).astype(np.float32)
+    f["phone"] |= f["similar_phone"]
+    f["household"] = f["address"] | f["phone"] | f["email"] | f["card"]
+    return np.stack([f[name] for name in WEIGHTS], 1).astype(np.float32)
 
 
 def merge(r, groups, weights, thresholds):
@@ -832,114 +717,417 @@ def merge(r, groups, weights, thresholds):
     return groups
 
 
-def options(r, groups, parts):
-    """Each part of a group may stay with the rest of it, or join a partner's group. Standing alone scores 0.
-
-    Returns the options' features, their parts and their targets, and each part's option of staying, or -1.
-    """
-    labels, sets, sources, targets, part_of, staying = r.labels(groups), list(groups), [], [], [], []
+def options(r, groups, parts, weights):
+    """For each part of a group, the rough score of staying, and of joining each group that holds a partner."""
+    labels, sets, sources, targets, part_of = r.labels(groups), list(groups), [], [], []
     for n, part in enumerate(parts):
         home, source = labels[part[0]], len(sets)
         sets.append(list(part))
         choices = sorted(set(np.concatenate([labels[r.partners[i]] for i in part]).tolist()) - {home, -1})
-        rest = [i for i in groups[home] if i not in part]
-        staying.append(len(sources) if rest else -1)
-        if rest:
-            choices = [len(sets), *choices]
+        if rest := [i for i in groups[home] if i not in part]:
+            choices.append(len(sets))
             sets.append(rest)
         sources += [source] * len(choices)
         targets += choices
         part_of += [n] * len(choices)
-    targets = np.array(targets)
-    return features(r, sets, np.array(sources), targets), np.array(part_of), targets, np.array(staying)
+    found = [[] for _ in parts]
+    scores = features(r, sets, np.array(sources), np.array(targets)) @ weights
+    for n, target, score in zip(part_of, targets, scores.tolist(), strict=True):
+        found[n].append((score, sets[target], target >= len(groups)))
+    return found
 
 
-def move(r, groups, weights, several=False):
-    """Moves single records, or twos and threes, to their best places. Each group changes once at most."""
-    parts = [(i,) for group in groups for i in group]
-    if several:
-        parts = [
-            part
-            for group in groups
-            if 2 < len(group) < 10
-            for size in ((2, 3) if len(group) > 5 else (2,))
-            for part in combinations(group, size)
-        ]
-    rows, part_of, targets, staying = options(r, groups, parts)
-    scores, best, goals = rows @ weights, np.zeros(len(parts)), np.full(len(parts), -1)
-    for k in np.flatnonzero(scores > 0):
-        if scores[k] > best[part_of[k]]:
-            best[part_of[k]], goals[part_of[k]] = scores[k], targets[k]
-    gains = best - np.where(staying >= 0, scores[staying], 0)
-    labels, used, groups = r.labels(groups), set(), [list(group) for group in groups]
-    for n in np.argsort(-gains, kind="stable"):
-        if gains[n] < 0.05:
-            break
-        home, goal = labels[parts[n][0]], goals[n]
-        if home in used or goal in used:
-            continue
-        used.add(home)
-        groups[home] = [i for i in groups[home] if i not in parts[n]]
-        if goal < 0:
-            groups.append(list(parts[n]))
-        else:
-            used.add(goal)
-            groups[goal] += parts[n]
-    return [group for group in groups if group]
+@cache
+def sharing_chance(own, shared, alone):
+    """The chance of so many uses of one's own and of the household's phone or card: a beta-binomial."""
+    g, never = math.lgamma, 0.85 if alone else 0.15
+    logs = g(1.2 + shared) + g(2 + own) - g(3.2 + own + shared) - g(1.2) + g(3.2)
+    return never * (shared == 0) + (1 - never) * math.exp(logs)
 
 
-def fit(r, groups, people, prior, spread):
-    """The weights under which each part of a labelled person most likely stays: a softmax, by Newton's method."""
-    parts = [part for person in people for size in (1, 2, 3) for part in combinations(person, size)]
-    worth = np.array([(0, 0.8, 0.25, 0.15)[len(part)] for part in parts])
-    rows, part_of, _, staying = options(r, groups + people, parts)
-    rows, right = rows.astype(float), np.zeros(len(part_of))
-    right[staying[staying >= 0]] = 1
+@cache
+def years_chance(years):
+    """The chance of the birth years of a head, a partner and children. 0 is unknown."""
+    head = np.arange(1948, 1976)
+    chance = np.ones(len(head))
+    for year, (low, high) in zip(years, ((0, 0), (-3, 5), (20, 25), (20, 25)), strict=False):
+        if year:
+            chance *= ((year - head >= low) & (year - head <= high)) / (high - low + 1) + 2e-4
+    return chance.mean()
 
-    def loss_and_chances(weights):
-        scores, top = rows @ weights, np.zeros(len(parts))
-        np.maximum.at(top, part_of, scores)
-        odds = np.exp(scores - top[part_of])
-        totals = np.bincount(part_of, odds, len(parts)) + np.exp(-top)
-        penalty = 0.5 * (((weights - prior) / spread) ** 2).sum()
-        return worth @ (np.log(totals) + top) - (worth[part_of] * right) @ scores + penalty, odds / totals[part_of]
 
-    weights = prior.copy()
-    loss, chances = loss_and_chances(weights)
-    for _ in range(10):
-        gradient = rows.T @ (worth[part_of] * (chances - right)) + (weights - prior) / spread**2
-        live = chances > 1e-5
-        means = np.zeros((len(parts), len(weights)))
-        np.add.at(means, part_of[live], rows[live] * chances[live, None])
-        curvature = (rows[live].T * (worth[part_of] * chances)[live]) @ rows[live] - (means.T * worth) @ means
-        step = np.linalg.solve(curvature + np.diag(spread**-2.0), gradient)
-        for length in (1, 0.5, 0.25, 0.1, 0.02):
-            new_loss, new_chances = loss_and_chances(weights - length * step)
-            if new_loss < loss:
-                weights, loss, chances = weights - length * step, new_loss, new_chances
+class Model:
+    """The likelihood of people and of households. A person is a sorted tuple of records, a household one of people."""
+
+    def __init__(self, r):
+        self.r, self.day = r, (r.captured - r.captured.min()).tolist()
+        self.postcode, self.address, self.system = r.postcode.tolist(), r.address.tolist(), r.system.tolist()
+        self.logs = np.hstack([logs for logs, _ in r.traits.values()]).astype(float)
+        self.shares = np.concatenate([shares for _, shares in r.traits.values()]).astype(float)
+        ends = np.cumsum([len(shares) for _, shares in r.traits.values()])
+        self.starts = np.r_[0, ends[:-1]]
+        self.span = {name: slice(a, b) for name, a, b in zip(r.traits, self.starts, ends, strict=True)}
+        self.name_shares = self.shares[self.span["first_name"]]
+        self.women = self.name_shares @ r.female
+        self.has_forms = set(r.likeliest_name[r.nickname >= 0])
+        orders = r.orders.assign(t=r.orders.day - r.captured.min())
+        self.read_stores(orders)
+        self.read_tokens(orders)
+        self.read_traces(orders)
+        for name in ("person", "roles", "places", "uses", "household", "kinship"):
+            setattr(self, name, cache(getattr(self, name)))
+
+    def read_stores(self, orders):
+        """Each record's likelihood by year, store near work and store near home. The last row has postcodes only."""
+        r, n = self.r, len(self.r.stores)
+        eye, years = np.eye(n), max(orders.t.max(), *self.day) // 365 + 1
+        self.visits = np.ones((r.n, years, n + 1, n), np.float32)
+        bought = [(0.495 * eye[s] + 0.405 * eye[s][:, None] + 0.1 / n) * n for s in range(n)]
+        for i, t, store in zip(orders.record, orders.t, orders.store, strict=True):
+            if store in r.stores:
+                self.visits[i, t // 365, :n] *= bought[r.stores[store]]
+        for i, t in enumerate(self.day):
+            if (s := r.signup[i]) >= 0:
+                self.visits[i, t // 365, :n] *= (0.65 * eye[s] + 0.35 * eye[s][:, None] + 0.002) * n
+            if r.postcode[i] >= 0:
+                self.visits[i, t // 365] *= eye[r.local_store[r.postcode[i]]] + 0.01
+        self.homes = (np.bincount(r.local_store, minlength=n) + 0.05) / (len(r.local_store) + 0.05 * n)
+        self.moving = 0.82 * eye + 0.18 * self.homes
+
+    def read_tokens(self, orders):
+        """Each record's uses of cards, phones and emails, as (day, value, the chance of that value, whether own)."""
+        r, paid = self.r, orders[orders.paid_with != ""]
+        cards = paid.assign(surname=r.likeliest_surname[paid.record]).groupby(["store", "paid_with"]).surname.nunique()
+        staff = {card for (store, card), n in cards.items() if store != "ONLINE" and n >= 4}
+        brands = paid.paid_with.str[0].value_counts(normalize=True).to_dict()
+        self.tokens = [[[] for _ in range(r.n)] for _ in range(3)]
+        for i, t, card in zip(paid.record, paid.t, paid.paid_with, strict=True):
+            if card not in staff:
+                self.tokens[CARDS][i].append((t, card, brands[card[0]] / 1e4, 1))
+        phone = r.phone.copy()
+        for i, j in r.mistyped:
+            phone[phone == phone[j]] = phone[i]
+        mistyped = set(phone[phone != r.phone])
+        for i, t in enumerate(self.day):
+            if phone[i] >= 0:
+                self.tokens[PHONES][i].append((t, int(phone[i]), 2e-5 if phone[i] in mistyped else 3e-7, 1))
+            if r.email[i] >= 0:
+                self.tokens[EMAILS][i].append((t, int(r.email[i]), 1e-6, 0.01 if r.email_owner[i].any() else 1))
+
+    def read_traces(self, orders):
+        """The purchases behind each record's returns and vouchers, and the records that may share its household."""
+        r = self.r
+        self.sources, self.spent = [[] for _ in range(r.n)], [[] for _ in range(r.n)]
+        self.near = [set() for _ in range(r.n)]
+        for i, source, day in r.traces:
+            self.sources[i].append((source, day - r.captured.min()))
+            self.near[i].add(source)
+            self.near[source].add(i)
+        for i, t, cents in zip(orders.record, orders.t, orders.amount_cents, strict=True):
+            self.spent[i].append((t, max(cents, 0) // 100))
+        holders = defaultdict(set)
+        for i in range(r.n):
+            keys = [(kind, use[1]) for kind in range(3) for use in self.tokens[kind][i]]
+            keys += [("address", r.address[i])] * (self.address[i] >= 0)
+            keys += [("area", r.postcode[i], r.likeliest_surname[i])] * (self.postcode[i] >= 0 and len(r.family[i]) > 1)
+            for key in keys:
+                holders[key].add(i)
+        for records in holders.values():
+            for i in records:
+                self.near[i] |= records
+
+    def person(self, p):
+        """The log likelihood of all that does not depend on the household, and what is known of name and birth."""
+        r, rows, day = self.r, list(p), self.day
+        counts = [[self.system[i] for i in p].count(system) for system in range(3)]
+        chance = math.prod(COUNTS[s][min(n, 4)] * math.factorial(min(n, 4)) for s, n in enumerate(counts))
+        odds = np.exp(self.logs[rows].sum(0)) * self.shares
+        totals = np.add.reduceat(odds, self.starts)
+        name, birthday, years = (odds[self.span[key]] for key in ("first_name", "birthday", "birth_year"))
+        name, years, year = name / name.sum(), years / years.sum(), 0
+        if years.max() > 0.3:
+            year = 1910 + int(years.argmax())
+            chance /= self.shares[self.span["birth_year"]][year - 1910]
+        if name.argmax() in self.has_forms:
+            forms = [r.nickname[i] >= 0 for i in p if len(r.given[i]) > 1]
+            k, n = sum(forms), len(forms)
+            chance *= sum((x / 0.25) ** k * ((1 - x) / 0.75) ** (n - k) for x in (0.04, 0.22, 0.49)) / 3
+
+        visits, state = self.visits[rows].prod(0, dtype=float), self.homes
+        for each in visits:
+            state = (state * each) @ self.moving
+        state = state.sum(1)
+        chance *= state[:-1].sum() / (len(state) - 1) / state[-1]
+
+        # Opening points come from the record just before. A return or a voucher goes to any record that exists.
+        ordered = sorted(p, key=day.__getitem__)
+        for n, i in enumerate(ordered):
+            if (points := int(r.opening[i])) >= 0:
+                fresh = (3 if points == 0 else 1 if r.promoted[i] else (20 <= points < 700) / 680) / 7 + 3e-6
+                if n:
+                    spent = sum(dollars for t, dollars in self.spent[ordered[n - 1]] if t < day[i])
+                    fresh = 0.1 * fresh + 0.9 * (spent == points) + 4e-5 * (spent > points)
+                chance *= fresh
+            for source, t in self.sources[i]:
+                chance *= (0.95 if source in p else 0.05) / max(1, sum(day[j] <= t for j in p))
+        tastes, table = r.habits["category"]
+        score = math.log(chance) + np.log(totals + 1e-300).sum() + dirichlet(tastes[rows].sum(0)[None], table)[0]
+        return score, name, birthday / birthday.sum(), year, any(r.junior[i] for i in p)
+
+    def places(self, records, rate=2 / DAYS):
+        """The chance of the records' addresses, if they follow one history of moves."""
+        chance, postcode, address, last, holds = 1.0, -1, -1, -math.inf, 0
+        for i in sorted(records, key=self.day.__getitem__):
+            stays = math.exp(-rate * (self.day[i] - last)) * 0.999
+            step = (1 - stays) / len(self.r.local_store) + stays * (self.postcode[i] == postcode)
+            holds *= stays / step * (self.postcode[i] == postcode)
+            if self.address[i] >= 0:
+                step *= (1 - holds) / 300 + holds * (self.address[i] == address) + 1e-5
+                address, holds = self.address[i], 1
+            chance, postcode, last = chance * step, self.postcode[i], self.day[i]
+        return chance
+
+    def roles(self, p):
+        """For each role: the ways to choose the records made at home, and their weights by the home's surname."""
+        r, p_sorted = self.r, sorted(p, key=self.day.__getitem__)
+        shares, (_, name, _, _, junior) = r.surname_shares, self.person(p)
+        female = float(name @ r.female)
+        woman, man = female / self.women, (1 - female) / (1 - self.women)
+        spelt = r.spellings[r.own_surname[p_sorted]]
+        ones = np.ones((1, len(shares)))
+        early, late = np.vstack([ones, spelt.cumprod(0)]), np.vstack([spelt[::-1].cumprod(0)[::-1], ones])
+        mailed = ones[0]
+        for text in {r.email_surname[i] for i in p}:
+            mailed = mailed * (0.97 * r.spellings[text] + 0.03)
+        kept, maiden = early[-1] * mailed, early * (0.9 * mailed + 0.1)
+        before, after = maiden @ shares, late @ shares
+        everything, cuts = tuple(i for i in p_sorted if self.postcode[i] >= 0), [0, *(self.day[i] for i in p_sorted)]
+        wife, child = 0.93 * woman + 0.07 * man, (woman + man) / 2
+        ways = {role: defaultdict(float) for role in ("single", "head", "wife", "partner", "child")}
+        for role, weight in zip(ways, (child, man, wife, 0.4 * wife, 0.35 * child), strict=True):
+            ways[role][everything] = weight * kept + 1e-7 * maiden[1]
+        for n, (a, b) in enumerate(pairwise([*cuts, DAYS])):
+            k = sum(self.postcode[i] >= 0 for i in p_sorted[:n])
+            first, second = everything[:k], everything[k:]
+            if (joins := (min(b, DAYS - 700) - max(a, 700)) / (DAYS - 1400)) > 0:
+                ways["partner"][second] += 0.6 * wife * joins * self.places(first, 1e-9) * before[n] * late[n]
+            if (leaves := (b - max(a, 200)) / (DAYS - 200)) > 0:
+                surname = (man / 2 + woman / 4) * kept + woman / 4 * after[n] * maiden[n]
+                ways["child"][first] += 0.65 * leaves * self.places(second, 1e-9) * surname
+        found = {}
+        for role, each in ways.items():
+            alone = {home: float(weights @ shares) * self.places(home) for home, weights in each.items()}
+            total, homes = sum(alone.values()), sorted(alone, key=alone.get, reverse=True)
+            homes = [home for home in homes if alone[home] >= 1e-3 * total] or homes[:1]
+            scale = 1e-3 if junior and role != "child" else 1
+            found[role] = homes, np.array([each[home] for home in homes]) * scale, total * scale
+        values = [{use[1]: use[2] for i in p for use in tokens[i]} for tokens in self.tokens]
+        return found, values, {source for i in p for source, _ in self.sources[i]} - set(p), female
+
+    def uses(self, p, kind, shared, borrowed, alone):
+        """The chance of a person's cards, phones or emails, given the household's one and those of other members."""
+        uses = sorted(use for i in p for use in self.tokens[kind][i])
+        own = [use for use in uses if use[1] != shared and use[1] not in borrowed]
+        rate, sharing, borrowing, stray = USES[kind]
+        chance = math.prod(sharing if use[1] == shared else borrowing for use in uses if use not in own)
+        if kind != EMAILS:
+            chance *= sharing_chance(len(own), len(uses) - len(own), alone)
+        states = [(-math.inf, None, 1.0)]
+        for t, value, rarity, fits in own:
+            total = 0
+            for last, held, weight in states:
+                stays = math.exp(-rate * (t - last) / DAYS) * 0.999
+                total += weight * (stays * (held == value) + (1 - stays) * rarity)
+            skip = stray * rarity * (0.2 if alone else 1)
+            states = [*((last, held, weight * skip) for last, held, weight in states if skip), (t, value, total * fits)]
+        return chance * sum(weight for _, _, weight in states)
+
+    def contacts(self, people, kind):
+        """Sums over which value is the household's, and who owns each of the others that several members gave."""
+        users, rarity, alone = defaultdict(list), {}, len(people) == 1
+        for p in people:
+            rarity |= self.roles(p)[1][kind]
+            for value in self.roles(p)[1][kind]:
+                users[value].append(p)
+        common = [value for value in users if len(users[value]) > 1]
+        base = {p: self.uses(p, kind, None, (), alone) for p in people}
+        total = 0
+        for shared in [None, *(() if kind == EMAILS else common if common and kind == CARDS else users)]:
+            lent = [] if kind == CARDS else [value for value in common if value != shared][:4]
+            for owners in product(*(users[value] for value in lent)):
+                chance = rarity.get(shared, 1)
+                for p in people:
+                    borrowed = tuple(v for v, o in zip(lent, owners, strict=True) if o != p and p in users[v])
+                    used = shared if p in users.get(shared, ()) else None
+                    chance *= self.uses(p, kind, used, borrowed, alone) if borrowed or used is not None else base[p]
+                total += chance
+        return math.log(total + 1e-300)
+
+    def kinship(self, p, q):
+        """How much likelier two people's data is if their names differ, if q is named after p, and if twins."""
+        (_, name, birthday, year, _), (_, other, other_birthday, other_year, junior) = self.person(p), self.person(q)
+        differ = (1.001 - name @ other) / 0.96
+        after = (name * other / self.name_shares).sum() * (1 - self.women)
+        male = 1 - self.roles(q)[3]
+        twins = 366 * (birthday @ other_birthday) * ((6 if year == other_year else 0) if year and other_year else 1)
+        son = 0.27 * male * after + (1 - 0.27 * male) * differ * (0.01 if junior else 1)
+        return differ, son, differ * (0.7 + 0.3 * twins)
+
+    def household(self, people):
+        """The log likelihood of a household, summed over who is the head, the partner and the children."""
+        if not people:
+            return 0.0
+        if len(people) > 4:
+            return -1e9
+        roles, casts = {p: self.roles(p)[0] for p in people}, []
+        for parts, share in CASTS[len(people)]:
+            for order in permutations(people):
+                children = [p for p, role in zip(order, parts, strict=True) if role == "child"]
+                if len(children) == 2 and children[0] > children[1]:
+                    continue
+                years, weight, rough = [0, 0], share, 1.0
+                for p, role in zip(order, parts, strict=True):
+                    rough *= roles[p][role][2]
+                    if role == "child":
+                        years.append(self.person(p)[3])
+                        continue
+                    years[role in ("wife", "partner")] = self.person(p)[3]
+                    for child in children:
+                        weight *= self.kinship(p, child)[role == "head"]
+                if len(children) == 2:
+                    weight *= 2 * self.kinship(*children)[2]
+                weight *= years_chance(tuple(years))
+                casts.append((weight * rough, weight, order, parts))
+        casts.sort(reverse=True)
+        total = 1e-300
+        for rough, weight, order, parts in casts[:5]:
+            if rough < 1e-3 * casts[0][0]:
                 break
-    return weights
+            ways, weights = [roles[p][role] for p, role in zip(order, parts, strict=True)], self.r.surname_shares
+            for _, each, _ in ways:
+                weights = weights[..., None, :] * each
+            for homes, x in zip(product(*(way[0] for way in ways)), weights.sum(-1).ravel().tolist(), strict=True):
+                total += weight * x * self.places(tuple(sorted(chain(*homes))))
+        outside = set().union(*(self.roles(p)[2] for p in people)).difference(*people)
+        score = math.log(total * self.r.n / 8) - 7 * len(outside) + sum(self.person(p)[0] for p in people)
+        return score + sum(self.contacts(people, kind) for kind in range(3))
 
 
-def polish(r, groups, weights):
-    for several in (False, True, False):
-        groups = merge(r, move(r, groups, weights, several), weights, [0])
-    return groups
+class Sampler:
+    """Gibbs sampling: a part of a person joins another person, or stands alone in some household or in a new one."""
+
+    def __init__(self, model, groups):
+        self.model, self.random, self.person, self.home = model, random.Random(0), {}, {}
+        for group in groups:
+            self.settle((tuple(sorted(group)),))
+
+    def settle(self, people):
+        for p in people:
+            for i in p:
+                self.person[i], self.home[i] = p, people
+
+    def groups(self):
+        return sorted(set(self.person.values()))
+
+    def neighbours(self, records):
+        return {self.home[j] for i in records for j in self.model.near[i] if j in self.home}
+
+    def unite(self):
+        """Merges households while that helps."""
+        score = self.model.household
+        for p in self.groups():
+            home = self.home[p[0]]
+            others = [other for other in sorted(self.neighbours(p) - {home}) if len(home) + len(other) <= 4]
+            gains = [(score(tuple(sorted(home + other))) - score(home) - score(other), other) for other in others]
+            if gains and max(gains)[0] > 0:
+                self.settle(tuple(sorted(home + max(gains)[1])))
+
+    def step(self, part, partners):
+        """Returns by how much the best choice beat the next."""
+        score, p, home = self.model.household, self.person[part[0]], self.home[part[0]]
+        if any(self.person[i] != p for i in part):
+            return 0
+
+        def swap(people, old, new):
+            return tuple(sorted([q for q in people if q != old] + [new] * bool(new)))
+
+        rest = tuple(i for i in p if i not in part)
+        left, single = swap(home, p, rest), len(part) == 1
+        targets = {(self.person[j], self.home[j]) for j in partners if self.person[j] != p}
+        targets |= {((), ()), ((), home), (rest, home)}
+        targets |= {((), other) for other in self.neighbours(part) if len(other) < 4 and (not rest or single)}
+        choices = []
+        for q, other in sorted(targets):
+            joined = tuple(sorted(q + part))
+            if other == home:
+                new = swap(left, q, joined)
+                if left:
+                    choices.append((score(new) - score(left), new, ()))
+                continue
+            new = swap(other, q, joined)
+            choices.append((score(new) - score(other), new, left))
+            if q and left and not rest and len(new) + len(left) <= 4:
+                new = tuple(sorted(new + left))
+                choices.append((score(new) - score(other) - score(left), new, ()))
+        choices.sort(reverse=True)
+        odds = [math.exp(choice[0] - choices[0][0]) for choice in choices]
+        for people in self.random.choices(choices, odds)[0][1:]:
+            self.settle(people)
+        return choices[0][0] - choices[1][0] if len(choices) > 1 else math.inf
+
+    def doubts(self, r, weights):
+        """The parts whose place the rough score leaves open, each with the records that it might join."""
+        groups, parts = self.groups(), set()
+        for p in groups:
+            ordered = sorted(p, key=self.model.day.__getitem__)
+            parts |= {p, *combinations(p, 1), *(combinations(p, 2) if len(p) < 6 else ())}
+            parts |= {tuple(sorted(x)) for n in range(1, len(p)) for x in (ordered[:n], ordered[n:])}
+        parts, found = sorted(parts), []
+        for part, choices in zip(parts, options(r, groups, parts, weights), strict=True):
+            stay = max([score for score, _, staying in choices if staying], default=0)
+            bar = max(stay, 0) - (REACH if len(part) == 1 or part == self.person[part[0]] else REACH - 4)
+            choices.sort(key=lambda choice: -choice[0])
+            others = [group for score, group, staying in choices if score > bar and not staying]
+            if others or bar < 0:
+                partners = {i for group in [*others[:5], self.person[part[0]]] for i in group}
+                found.append((part, sorted(partners - set(part))))
+        return found
 
 
-def run(inputs, params):
+def link(inputs):
     r = Records(inputs)
-    prior, spread = np.array(list(PRIORS.values()), float).T
+    weights = np.array(list(WEIGHTS.values()))
     labelled = inputs["steward_labels"].groupby("person_id").record_id
     people = sorted(sorted(r.index[record] for record in records) for _, records in labelled)
     known = set(chain(*people))
+    groups = merge(r, [[i] for i in range(r.n) if i not in known], weights, [8, 7, 5, 3, 2, 1, 0])
+    sampler, seen = Sampler(Model(r), groups), Counter()
+    sampler.unite()
+    for sweeps in SWEEPS:
+        sampler.unite()
+        doubts = every = sampler.doubts(r, weights)
+        for sweep in range(sweeps):
+            # Parts with a clear winner are looked at only now and then.
+            margins = [sampler.step(*doubt) for doubt in doubts]
+            doubts = every if sweep % 8 == 7 else [d for d, m in zip(doubts, margins, strict=True) if m < 7]
+            if sweeps > 3:
+                seen.update(sampler.groups())
 
-    def learn(groups):
-        r.mark_relatives(groups + people)
-        return fit(r, groups, people, prior, spread)
+    # The people that were sampled most often come first. Records that are left over stay with each other.
+    taken = set()
+    for whole in (True, False):
+        for p, n in sorted(seen.items(), key=lambda item: (-item[1], item[0])):
+            free = [i for i in p if i not in taken]
+            if free and (not whole or (len(free) == len(p) and n > 0.1 * SWEEPS[-1])):
+                people.append(free)
+                taken.update(free)
+    return {"customers": pd.DataFrame({"record_id": r.ids, "customer_id": r.labels(people)})}
 
-    groups = merge(r, [[i] for i in range(r.n) if i not in known], prior, [8, 7, 5, 3, 2, 1, 0])
-    weights = learn(groups)
-    groups = polish(r, merge(r, move(r, groups, weights), weights, [1, 0]), weights)
-    groups = polish(r, groups, learn(groups))
-    return {"customers": pd.DataFrame({"record_id": r.ids, "customer_id": r.labels(groups + people)})}
+
+def run(inputs, params):
+    # The caches hold millions of tuples, which the collector would scan again and again.
+    gc.disable()
+    try:
+        return link(inputs)
+    finally:
+        gc.enable()
