@@ -7,12 +7,12 @@
 - name: closes-days-too-early
   class: late-correction
   why: After a night without a completed run, late events reach further back than three days from tonight.
-  find: if row[0] > 0
-  replace: if row[0] > 0 and ago <= LATE_DAYS
+  find: (today - done).days + LATE_DAYS
+  replace: 1 + LATE_DAYS
   replay_only: true
 - name: forgets-dormant-users
   class: time-boundary
   why: A user who returns after more than nine days is back from a break, and not new.
-  find: found = dormant([user for user, _ in strangers])
-  replace: found = set()
+  find: IF(state < 56,
+  replace: IF(state < 48,
   replay_only: true
