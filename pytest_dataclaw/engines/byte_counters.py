@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 def counters(read: str, shuffled: str, rules: str = "") -> dict[str, str]:
     """For `EngineSpec.counters`, from an engine's own words for the two things that it counts."""
-    catalog = "Each run also counts as reading the catalog's names once, compressed: a few bytes a partition or file."
+    catalog = "Each run also counts as reading the names in the engine's catalog once, compressed: a few bytes a name."
     return {
         "bytes_read": f"It counts {read}. {catalog} {rules}".strip(),
         "bytes_shuffled": f"It counts {shuffled}. {rules}".strip(),
