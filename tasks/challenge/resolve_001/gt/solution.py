@@ -1,8 +1,7 @@
 """Links records with a probabilistic model of people and their households.
 
-The records are cleaned first, and each gets a short list of likely partners. Groups are merged greedily under a rough
-linear score. Gibbs sampling under the full model then moves the doubtful parts between people, and people between
-households. The answer is made of the people that were sampled most often.
+Cleaned records are merged greedily under a rough score. Gibbs sampling under the full model then moves doubtful parts
+between people, and people between households. The answer is the people that were sampled most often.
 """
 
 import gc
