@@ -155,8 +155,8 @@ class ModelServer:
                 return step, number, None
             if isinstance(step, Shell):
                 tool = next(name for name in SHELL_TOOLS if name in request.tools)
-                # Unless told to wait, codex returns to the model after ten seconds.
-                wait = {"yield_time_ms": 300_000} if tool == "exec_command" else {}
+                # Unless told to wait, codex returns to the model after ten seconds. It waits 30 at most.
+                wait = {"yield_time_ms": 30_000} if tool == "exec_command" else {}
                 step = Use(tool, **{SHELL_TOOLS[tool]: step.command}, **wait)
             tokens = (100 + 10 * done, 40 + done, 20 + 3 * done)
             by_model = self.usage_by_model.setdefault(request.model, dict.fromkeys(self.usage, 0))

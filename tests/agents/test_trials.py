@@ -104,8 +104,9 @@ def test_the_turn_limit_is_scored_on_what_was_left(name, runs):
 @pytest.fixture(scope="module")
 def timed_out(tmp_path_factory):
     def run(name, folder):
+        # The limit can be no longer: codex leaves a command after 30 s, and goes back to the model.
         with ModelServer([SOLVE[1], Shell("tail -f /dev/null")]) as model:
-            arguments = [f"--agent={name}:scripted", f"--dce-base-url={model.url}", "--dce-timeout=45"]
+            arguments = [f"--agent={name}:scripted", f"--dce-base-url={model.url}", "--dce-timeout=30"]
             return run_trials(folder, *arguments), model
 
     return for_every_agent(run, tmp_path_factory)
