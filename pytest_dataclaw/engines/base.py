@@ -7,11 +7,11 @@ lower case; a plain name is in the engine's default database. Every clock is UTC
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from pytest_dataclaw.engines.sql.script import split
 from pytest_dataclaw.text import decode
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from pytest_dataclaw.engines.spec import EngineSpec
     from pytest_dataclaw.engines.sql.script import Dialect
     from pytest_dataclaw.sandbox import Environment, Files, Sandbox
+
+T = TypeVar("T")
 
 MAX_QUERY_ROWS = 100_000
 MAX_TABLE_ROWS = 5_000_000
@@ -53,6 +55,21 @@ class Dataset:
     """The workspace, if the DDL or the scripts may load rows from it."""
     in_file: bool = False
     """Another program will open the database, so an engine that would keep it in memory must use a file."""
+
+    def once(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        """A value that follows from this data. It stays with this very object, and is pickled with it."""
+        known = vars(self).setdefault("_known", {})
+        if key not in known:
+            known[key] = work_out()
+        value: T = known[key]
+        return value
+
+    def typed(self, table: str) -> pa.Table:
+        """A table's rows, with inferred types if it came from text."""
+        from pytest_dataclaw.tables.types import infer_types
+
+        rows = self.tables[table]
+        return self.once(("typed", table), lambda: infer_types(rows)) if table in self.untyped else rows
 
 
 @dataclass(frozen=True)

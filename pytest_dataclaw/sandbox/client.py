@@ -63,7 +63,7 @@ class Process:
         self._exit: dict[str, Any] | None = None
         self.pid: int = sandbox._answer(channel)["pid"]
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes | memoryview) -> None:
         """Write to its standard input. If it has ended, the data is dropped and `read` returns no bytes."""
         with suppress(BrokenPipeError):
             self._channel.send(data)
@@ -208,6 +208,13 @@ class Sandbox:
             files[name] = content[start : start + size]
             start += size
         return files
+
+    def read(self, path: str) -> bytes:
+        """A regular file's content, or no bytes if it cannot be read."""
+        channel = self._link.open({"op": "read", "path": path})
+        content = b"".join(iter(channel.receive, b""))
+        self._answer(channel)
+        return content
 
     def remove(self, *paths: str) -> None:
         """Remove files and trees. The sandbox's own writable folders are emptied, and stay."""

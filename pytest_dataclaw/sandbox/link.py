@@ -39,7 +39,8 @@ class Channel:
         self._ended = False
         self.closed = False
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytes | memoryview) -> None:
+        data = memoryview(data)
         for start in range(0, len(data), _CHUNK):
             chunk = data[start : start + _CHUNK]
             with self._changed:
@@ -147,7 +148,7 @@ class Link:
             channel.deliver(_CLOSE, b"")
         return channel
 
-    def write(self, kind: int, number: int, payload: bytes = b"") -> None:
+    def write(self, kind: int, number: int, payload: bytes | memoryview = b"") -> None:
         # A broken stream is noticed by `serve`, which closes every channel.
         with self._writing, suppress(OSError, ValueError):
             self._write(_HEADER.pack(kind, number, len(payload)) + payload)

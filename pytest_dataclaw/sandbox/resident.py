@@ -26,28 +26,32 @@ class Resident:
         self.process = process
         self._killed = False
 
-    def ask(self, op: str, within: float, body: bytes = b"", /, **arguments: object) -> tuple[dict[str, Any], bytes]:
+    def ask(
+        self, op: str, within: float, body: bytes | memoryview = b"", /, **arguments: object
+    ) -> tuple[dict[str, Any], bytes]:
         """The answer, and the bytes that came with it."""
         if self._killed:
             raise Lost
         deadline = time.monotonic() + within
         request = {"op": op, **arguments, "size": len(body)} if body else {"op": op, **arguments}
         try:
-            self.process.write(json.dumps(request).encode() + b"\n" + body)
+            self.process.write(json.dumps(request).encode() + b"\n")
+            self.process.write(body)
             chunks = [b""]
             while b"\n" not in chunks[-1]:
                 chunks.append(self._read(deadline - time.monotonic()))
             line, _, rest = b"".join(chunks).partition(b"\n")
-            answer, data = dict(json.loads(line)), bytearray(rest)
-            while len(data) < answer.get("size", 0):
-                data += self._read(_TRANSFER_SECONDS)
+            answer, chunks, size = dict(json.loads(line)), [rest], len(rest)
+            while size < answer.get("size", 0):
+                chunks.append(self._read(_TRANSFER_SECONDS))
+                size += len(chunks[-1])
         except (TimeoutError, EOFError, TypeError, ValueError, SandboxError) as error:
             self.kill()
             raise Lost(late=isinstance(error, TimeoutError)) from None
         except BaseException:  # After Ctrl-C the next answer would belong to this request.
             self.kill()
             raise
-        return answer, bytes(data)
+        return answer, b"".join(chunks)
 
     def kill(self) -> None:
         self._killed = True

@@ -127,6 +127,18 @@ def test_a_dump_keeps_its_raw_bytes_and_its_text(pool):
     pool.stop("mysql")
 
 
+def test_what_a_view_sets_in_the_session_that_reads_it_does_not_reach_the_next_read(pool):
+    engine = pool.get("mysql")
+    engine.wipe()
+    engine.load(Dataset("CREATE TABLE t (at timestamp); INSERT INTO t VALUES ('2024-01-01 00:00')"))
+    token = engine.change_token("t")
+    function = "CREATE FUNCTION f() RETURNS int BEGIN SET time_zone = '+08:00'; RETURN 1; END"
+    engine.query(f"DELIMITER //\n{function} //\nCREATE VIEW v AS SELECT f() AS one //", {}, 60)
+    assert engine.change_token("v")
+    assert engine.change_token("t") == token
+    pool.stop("mysql")
+
+
 def test_a_damaged_copy_of_the_data_folder_is_made_again_and_then_used(runtime, tmp_path, monkeypatch):
     copy = tmp_path / "blank.tar.gz"
     monkeypatch.setattr(server, "kept_copy", lambda *_: copy)

@@ -203,8 +203,8 @@ class DuckDB(Attaching, SqlEngine, spec=BUILTIN["duckdb"]):
         if incoming is not None:
             with pa.ipc.new_stream(sink, incoming.schema) as writer:
                 writer.write_table(incoming)
-        body = sink.getvalue().to_pybytes()
-        answer, body = self._ask("execute", timeout, body, statements=statements, limit=limit, file=file)
+        sent = memoryview(sink.getvalue())
+        answer, body = self._ask("execute", timeout, sent, statements=statements, limit=limit, file=file)
         if "error" in answer:
             message = failures.timed_out(timeout) if answer["late"] else answer["error"]
             raise failures.statement_failed(statements, answer["index"], message)
@@ -212,7 +212,9 @@ class DuckDB(Attaching, SqlEngine, spec=BUILTIN["duckdb"]):
             rows = labelled(pa.ipc.open_stream(body).read_all(), answer["types"]) if body else None
         return Result(rows, answer["truncated"], answer["text"])
 
-    def _ask(self, op: str, timeout: float, body: bytes = b"", **arguments: object) -> tuple[dict[str, Any], bytes]:
+    def _ask(
+        self, op: str, timeout: float, body: bytes | memoryview = b"", **arguments: object
+    ) -> tuple[dict[str, Any], bytes]:
         try:
             return self._resident.ask(op, timeout + _GRACE_SECONDS, body, timeout=timeout, **arguments)
         except Lost as lost:

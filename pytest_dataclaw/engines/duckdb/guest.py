@@ -9,8 +9,11 @@ import sys
 import threading
 from typing import Any
 
-import duckdb
-import pyarrow as pa
+# DuckDB and Arrow import these two if they can, which doubles the time to start.
+sys.modules.update(numpy=None, pandas=None)  # type: ignore[call-overload]
+
+import duckdb  # noqa: E402
+import pyarrow as pa  # noqa: E402
 
 _SETTINGS = {"threads": "2", "autoinstall_known_extensions": "false", "python_enable_replacements": "false"}
 # In DuckDB 1.5.1 the first of these optimizers fails on a query that twice reads a view with `row_number() ... = 1`.
@@ -19,7 +22,7 @@ _SETTINGS["disabled_optimizers"] = "top_n_window_elimination,join_filter_pushdow
 
 
 class _Stream:
-    """Hides that it is a pyarrow table, for which DuckDB would import pyarrow's datasets and with them pandas."""
+    """Hides that it is a pyarrow table, for which DuckDB would import pyarrow's datasets."""
 
     def __init__(self, body: bytes) -> None:
         self._table = pa.ipc.open_stream(body).read_all()

@@ -22,7 +22,6 @@ from pytest_dataclaw.engines.sql.names import TableName
 from pytest_dataclaw.engines.sql.rebooting import Rebooting
 from pytest_dataclaw.engines.sql.rows import all_rows, loading
 from pytest_dataclaw.engines.sql.script import fill
-from pytest_dataclaw.tables.types import infer_types
 
 
 class MongoDB(Attaching, Rebooting[Server], spec=BUILTIN["mongodb"]):
@@ -42,9 +41,9 @@ class MongoDB(Attaching, Rebooting[Server], spec=BUILTIN["mongodb"]):
     def load(self, data: Dataset) -> list[str]:
         if data.ddl.strip() or data.scripts:
             raise QueryError("MongoDB runs no SQL")
-        for name, rows in data.tables.items():
+        for name in data.tables:
             with loading(name):
-                documents = (infer_types(rows) if name in data.untyped else rows).to_pylist(maps_as_pydicts="lossy")
+                documents = data.typed(name).to_pylist(maps_as_pydicts="lossy")
             collection = self._collection("root", name)
             insert(collection.database, collection.name, documents)
         return []

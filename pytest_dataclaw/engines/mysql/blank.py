@@ -16,12 +16,13 @@ from pytest_dataclaw.sandbox.shipping import put_code
 
 _ZONES = Path(__file__).with_name("zones.py")
 _UNPACK = "mkdir unpacked && tar -xzf - -C unpacked && mv -T unpacked data"
-_PACK = "mkdir packed && tar -czf packed/data.tar.gz -C data ."
+# Half of the folder is empty pages, which take no time to unpack once they are holes.
+_PACK = "cp -r --sparse=always data sparse && mkdir packed && tar -Sczf packed/data.tar.gz -C sparse ."
 
 
 def kept_copy(sandbox: Sandbox, options: str) -> Path:
     builds = [prefix_of(environment).name for environment in (BASE, *sandbox.spec.environments)]
-    made_from = ascii([builds, options, _ZONES.read_bytes()]).encode()
+    made_from = ascii([builds, options, _PACK, _ZONES.read_bytes()]).encode()
     return cache_folder() / "mysql" / f"{hashlib.sha256(made_from).hexdigest()[:16]}.tar.gz"
 
 
@@ -40,7 +41,7 @@ def make_data_folder(sandbox: Sandbox, mysqld: Sequence[str], copy: Path) -> Non
                 partial.write_bytes(sandbox.get(f"{folder}/packed")["data.tar.gz"])
                 partial.replace(copy)
     finally:
-        sandbox.remove(*(f"{folder}/{name}" for name in ("unpacked", "packed", "zones.py", "zones.sql")))
+        sandbox.remove(*(f"{folder}/{name}" for name in ("unpacked", "sparse", "packed", "zones.py", "zones.sql")))
 
 
 def _initialize(sandbox: Sandbox, mysqld: Sequence[str]) -> None:

@@ -22,6 +22,9 @@ from pytest_dataclaw.sandbox import Sandbox
 DEFAULT_DATABASE = "dataclaw"
 SYSTEM_DATABASES = ("information_schema", "mysql", "performance_schema", "sys")
 
+_RESET_CONNECTION = 0x1F
+"""A command of MySQL's protocol, for which PyMySQL has no method."""
+
 Account = Literal["root", "harness", "agent", "reader"]
 
 _TABLE_RIGHTS = ("SELECT", "INSERT", "UPDATE", "DELETE", "DROP", "LOCK TABLES")
@@ -51,6 +54,8 @@ class Server:
         self._host_port = sandbox.connect(self.port)
         self._passwords = {account: secrets.token_hex(16) for account in get_args(Account)}
         self._lent = False
+        self.spare: list[pymysql.Connection[Any]] = []
+        """Idle connections of the harness. A trial makes dozens of small queries, and connecting costs more."""
 
         prefix, folder = sandbox.prefix("mysql"), sandbox.scratch
         argv = [f"{prefix}/bin/mysqld", "--no-defaults", f"--basedir={prefix}", f"--datadir={folder}/data"]
@@ -61,7 +66,9 @@ class Server:
         first = f"DROP USER root@localhost;\n{self._create('root')};\nGRANT ALL ON *.* TO root WITH GRANT OPTION;\n"
         sandbox.put(folder, {"root.sql": first.encode()})
         self.process = sandbox.spawn([*argv, f"--init-file={folder}/root.sql"])
-        failures.wait_until_ready("MySQL", self.process, lambda: self.connect("root").close(), (pymysql.Error,))
+        failures.wait_until_ready(
+            "MySQL", self.process, lambda: self.connect("root").close(), (pymysql.Error,), pause=0.05
+        )
         sandbox.remove(f"{folder}/root.sql")
         with self.connect("root") as root:
             for statement in ("ALTER INSTANCE DISABLE INNODB REDO_LOG", *self._accounts()):
@@ -83,6 +90,15 @@ class Server:
             client_flag=CLIENT.MULTI_STATEMENTS,
             conv={**conversions, FIELD_TYPE.TIME: convert_time},
         )
+
+    def take_spare(self) -> "pymysql.Connection[Any] | None":
+        """One that is still open, without what its last use set: reading a view may have run an agent's function."""
+        with suppress(IndexError, pymysql.Error):
+            connection: Any = self.spare.pop()
+            connection._execute_command(_RESET_CONNECTION, b"")
+            connection._read_ok_packet()
+            return connection  # type: ignore[no-any-return]
+        return None
 
     def lend(self) -> str:
         """The agent's account as a URL, with `{port}` to fill in."""
@@ -107,6 +123,8 @@ class Server:
             connection.query(f"KILL {what} {thread}")
 
     def empty(self) -> None:
+        while spare := self.take_spare():
+            spare.close()
         with self.connect("root") as root:
             self._empty(partial(_fetch, root))
 

@@ -38,8 +38,10 @@ class Session:
         self._server = server
         self._timeout = timeout
         self._late = False
+        self._reusable = account == "harness" and timeout == failures.OWN_SECONDS
+        spare = server.take_spare() if self._reusable else None
         try:
-            self._connection = server.connect(account, timeout + _GRACE_SECONDS)
+            self._connection = spare or server.connect(account, timeout + _GRACE_SECONDS)
         except pymysql.Error as error:
             raise HarnessError(f"MySQL takes no connection: {error}") from None
         with suppress(pymysql.Error):  # The agent may have dropped it.
@@ -52,8 +54,11 @@ class Session:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: object, *_: object) -> None:
         self._timer.cancel()
+        if self._reusable and not (error or self._late):
+            self._server.spare.append(self._connection)
+            return
         with suppress(pymysql.Error):
             self._connection.close()
 
@@ -76,6 +81,7 @@ class Session:
             raise base.QueryError(self._explain(error)) from None
 
     def execute(self, statements: Sequence[str], limit: int = base.MAX_QUERY_ROWS) -> Result:
+        self._reusable = False  # It may be left with rows unread.
         return failures.run_each(statements, partial(self._run, limit))
 
     def _run(self, limit: int, statement: str, last: bool) -> Result:

@@ -19,7 +19,7 @@ from pytest_dataclaw.engines.sql.script import fill, split
 from pytest_dataclaw.engines.sql.stored import as_stored, intervals_as_text
 from pytest_dataclaw.engines.sql.types import TypeNames
 from pytest_dataclaw.tables.names import align
-from pytest_dataclaw.tables.types import conform, infer_types
+from pytest_dataclaw.tables.types import conform
 
 Step = Callable[[], object]
 """A part of a load, with its rows already converted. It is called again whenever the same data set is loaded."""
@@ -90,7 +90,7 @@ class SqlEngine(Engine):
             loaded = _Loaded()
             for table in self._load_order(list(data.tables)):
                 with loading(table):
-                    self._load_table(TableName.parse(table), data.tables[table], table in data.untyped, loaded)
+                    self._load_table(data, table, loaded)
             self._recent.keep(data, loaded)
         notices += loaded.notices
         for script in data.scripts:
@@ -103,7 +103,7 @@ class SqlEngine(Engine):
         with loading(table):
             if (schema := self._declared_schema(name)) is None:
                 raise QueryError("there is no such table")
-            self._insert(name, rows, conform(_convertible(rows, schema), schema), loaded)
+            self._insert(name, rows, _converted(rows, schema), loaded)
         return loaded.notices
 
     def clear(self, table: str) -> None:
@@ -169,13 +169,15 @@ class SqlEngine(Engine):
             return finer_than(self._second_digits, given)
         return None
 
-    def _load_table(self, name: TableName, given: pa.Table, untyped: bool, loaded: _Loaded) -> None:
-        rows = given
+    def _load_table(self, data: Dataset, table: str, loaded: _Loaded) -> None:
+        name, given = TableName.parse(table), data.tables[table]
         if (schema := self._declared_schema(name)) is None:
-            rows = infer_types(given) if untyped else given
-            schema = self._create_table(name, rows.schema)
-            loaded.steps.append(partial(self._create_table, name, rows.schema))
-        self._insert(name, given, conform(_convertible(rows, schema), schema), loaded)
+            rows = data.typed(table)
+            loaded.steps.append(create := partial(self._create_table, name, rows.schema))
+            rows = _converted(rows, create())
+        else:
+            rows = data.once((table, schema.serialize().to_pybytes()), partial(_converted, given, schema))
+        self._insert(name, given, rows, loaded)
 
     def _insert(self, name: TableName, given: pa.Table, rows: pa.Table, loaded: _Loaded) -> None:
         """`rows` is `given` in the table's own columns and types."""
@@ -196,9 +198,9 @@ class SqlEngine(Engine):
         return RecentLoads()
 
 
-def _convertible(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+def _converted(rows: pa.Table, schema: pa.Schema) -> pa.Table:
     """Arrow cannot convert an interval, so one goes as text unless the engine takes Arrow's."""
     for index, column in enumerate(rows.schema):
         if pa.types.is_interval(column.type) and column.type not in schema.types:
             rows = rows.set_column(index, column.name, intervals_as_text(rows.column(index)))
-    return rows
+    return conform(rows, schema)

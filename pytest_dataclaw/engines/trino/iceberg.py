@@ -95,9 +95,9 @@ class Iceberg(PrestoSQL, spec=BUILTIN["iceberg"]):
         return str(location).removeprefix("file://")
 
     def _sandbox_file(self, path: str) -> bytes:
-        if (read := self.sandbox.run(["cat", path])).code:
+        if not (content := self.sandbox.read(path)):
             raise QueryError(f"the table's metadata cannot be read: {path}")
-        return read.stdout
+        return content
 
     def _select_all(self, name: TableName, limit: int) -> Result | None:
         return self._execute([f"TABLE {name.quoted()}"], limit=limit) if self._warehouse.declaration(name) else None

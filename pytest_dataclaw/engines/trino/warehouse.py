@@ -38,7 +38,7 @@ class WarehouseFolder:
 
     def declaration(self, table: TableName | str) -> dict[str, Any]:
         """What the metastore knows of a table or view. Empty if there is none."""
-        return dict(json.loads(self._sandbox.run(["cat", f"{self._folder(table)}/{_DECLARATION}"]).stdout or "{}"))
+        return dict(json.loads(self._sandbox.read(f"{self._folder(table)}/{_DECLARATION}") or "{}"))
 
     def is_table(self, table: str) -> bool:
         return self.declaration(table).get("tableType") in ("MANAGED_TABLE", "EXTERNAL_TABLE")

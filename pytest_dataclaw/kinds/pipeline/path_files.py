@@ -18,7 +18,6 @@ from pytest_dataclaw.kinds.pipeline.runners import Target
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask
 from pytest_dataclaw.sandbox import Files, Sandbox, SandboxError
 from pytest_dataclaw.tables.errors import TableError
-from pytest_dataclaw.tables.types import infer_types
 
 _READS_FILES = re.compile(r"\b(?:inpath|location)\s*['\"]", re.I)
 
@@ -35,11 +34,9 @@ def with_files(task: PipelineTask, data: Dataset, replaced: Files) -> tuple[Data
         if name in data.tables and given:
             raise TaskError(f"{task.manifest}: both a table and the workspace's {path} hold {name}. Remove one")
         if name in data.tables:
-            needs_types = name in data.untyped and keys.stated_format in ("parquet", "orc", "json")
+            needs_types = keys.stated_format in ("parquet", "orc", "json")
             try:
-                given = dict(
-                    written(infer_types(data.tables[name]) if needs_types else data.tables[name], keys, data.params)
-                )
+                given = dict(written(data.typed(name) if needs_types else data.tables[name], keys, data.params))
             except (TableError, pa.ArrowException) as error:
                 raise TaskError(f"{task.manifest}: {error}") from None
         if name in task.keys.inputs and not under(given, [place := fill(path, data.params)]):

@@ -20,7 +20,6 @@ from pytest_dataclaw.kinds.pipeline.steps.night import Night
 from pytest_dataclaw.kinds.pipeline.steps.reading import read_nights
 from pytest_dataclaw.kinds.pipeline.task import PipelineTask, files_under
 from pytest_dataclaw.sandbox import Files
-from pytest_dataclaw.tables.types import infer_types
 from pytest_dataclaw.text import read_text
 
 PARAMS = "params.yaml"
@@ -123,7 +122,7 @@ def _split_truth(task: PipelineTask, data: Dataset) -> tuple[Dataset, dict[str, 
     if missing := [name for name in names if name not in data.tables]:
         role = "requests" if task.keys.cost else "truth"
         raise TaskError(f"{task.manifest}: neither the generator nor a data file gives the {role} table {missing[0]}")
-    withheld = {name: infer_types(data.tables[name]) if name in data.untyped else data.tables[name] for name in names}
+    withheld = {name: data.typed(name) for name in names}
     tables = {name: rows for name, rows in data.tables.items() if name not in names}
     return replace(data, tables=tables, untyped=data.untyped.difference(names)), withheld
 

@@ -12,7 +12,6 @@ from pytest_dataclaw.kinds.pipeline.costs.inputs import as_given
 from pytest_dataclaw.kinds.pipeline.oracle import oracle_of
 from pytest_dataclaw.kinds.pipeline.path_files import starting_tables
 from pytest_dataclaw.kinds.pipeline.play import play, play_reference, without_reruns
-from pytest_dataclaw.kinds.pipeline.read_back import ReadBack, read_back
 from pytest_dataclaw.kinds.pipeline.sampling import sampled
 from pytest_dataclaw.kinds.pipeline.scenario import Recipe, Scenario, Step, hidden_recipes, visible_recipe
 from pytest_dataclaw.kinds.pipeline.seeds import sampled_seeds, seed_tables
@@ -45,8 +44,6 @@ class Truth:
     """What the baseline makes, in a task with an objective."""
     work: dict[str, int] = field(default_factory=dict)
     """The total work of the baseline and of the reference, where that is the score. It is measured when needed."""
-    read_back: ReadBack = field(default_factory=dict)
-    """It is stored with the truth, so that another process need not read the loaded tables either."""
 
     @property
     def first(self) -> Expected:
@@ -102,13 +99,7 @@ class Truths:
             """A starter that failed may have met a passing fault."""
             return bool(self.task.keys.cost or not self.task.starter() or truth.steps[-1].starter_outputs)
 
-        def work_out() -> Truth:
-            truth = _work_out(scenario(), self.warehouse)
-            return replace(truth, read_back=dict(read_back(truth.scenario.data)))
-
-        truth = self.cache.get(f"truth {name}", work_out, is_whole)
-        read_back(truth.scenario.data).update(truth.read_back)
-        return truth
+        return self.cache.get(f"truth {name}", lambda: _work_out(scenario(), self.warehouse), is_whole)
 
 
 def preparation(task: PipelineTask, settings: Settings, runtime: str) -> list[Callable[[], object]]:

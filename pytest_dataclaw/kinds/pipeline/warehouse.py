@@ -11,7 +11,7 @@ from pytest_dataclaw.errors import HarnessError, TaskError
 from pytest_dataclaw.kinds.context import TrialContext
 from pytest_dataclaw.kinds.pipeline.path_files import files_left, read_outputs
 from pytest_dataclaw.kinds.pipeline.path_keys import outside
-from pytest_dataclaw.kinds.pipeline.read_back import ReadBack, fixed_tables, read_back
+from pytest_dataclaw.kinds.pipeline.read_back import ReadBack, loads_alike, read_back
 from pytest_dataclaw.kinds.pipeline.runners import Target
 from pytest_dataclaw.kinds.pipeline.runners.base import Built
 from pytest_dataclaw.kinds.pipeline.steps.delivery import deliver
@@ -104,11 +104,11 @@ class Warehouse:
         """Every table as this very load made it: a column that defaults to the time differs from load to load."""
         if self._loaded is None:
             assert self._holds is not None and not self._touched
-            known, fixed = read_back(self._holds), fixed_tables(self.engine, self._holds)
+            known, fixed = read_back(self.engine, self._holds), loads_alike(self.engine, self._holds)
             try:
                 views = set(self.engine.views())
                 names = [name for name in self.engine.tables() if name not in views]
-                found = {name: self._as_loaded(name, known, name in fixed) for name in names}
+                found = {name: self._as_loaded(name, known, fixed) for name in names}
             except QueryError as error:
                 raise TaskError(f"{self.task.folder / 'init'}: {error}") from None
             self._loaded = {name: table for name, table in found.items() if table is not None}
@@ -172,11 +172,10 @@ class Warehouse:
         token = "fixed" if is_fixed else None
         if self.engine.tokens_digest_rows:
             token = self._loaded_token(name)
-        key = (self.engine.name, name)
-        if key in known and known[key][0] == token:
-            return known[key][1]
+        if name in known and known[name][0] == token:
+            return known[name][1]
         if (table := self.engine.read(name)) is not None and token is not None:
-            known[key] = token, table
+            known[name] = token, table
         return table
 
     def _loaded_token(self, name: str) -> str | None:
