@@ -96,7 +96,7 @@ def main() -> None:
             print(f"{title}: {ours.seconds:.2f} s for {options.rows:,} rows")
             bare, peer = (best([sys.executable, "-c", code], large, case) for code in (BARE, DATACOMPY))
             target("times a bare EXCEPT ALL", ours.seconds / bare.seconds, 1 if case == "equal" else 2)
-            target("times datacompy", ours.seconds / peer.seconds, 1)
+            target("times datacompy", ours.seconds / peer.seconds, 0.7 if case == "all" else 1)
             target("times a tenth of the rows", ours.seconds / best(command, small, case).seconds, 12)
             target("megabytes", ours.megabytes, 1000)
     sys.exit(any(missed))

@@ -1,6 +1,6 @@
 """Large tasks and the cache, as ratios within one run: `python -m benchmarks.scale [PART...]`, on an idle machine.
 
-The parts are large, growth and core. For core, set RELEASE_1 to a checkout of commit 6f0f5f5.
+The parts are large, growth, core and same. For core, set RELEASE_1 to a checkout of commit 6f0f5f5.
 """
 
 import os
@@ -87,16 +87,32 @@ def core(folder: Path) -> None:
     for name in ("empty", "filled"):
         spent = run(name, bundled.TASKS.parent)
         print(f"{name} cache {spent:.0f} s: {spent / old:.2f}", flush=True)
+    require_same_scores(folder)
+
+
+def same(folder: Path) -> None:
+    """The embedded tasks, and three on each engine that `core` leaves out."""
+    others = "iceberg_001 or iceberg_002 or iceberg_003 or dbt_003 or dbt_010 or migrate_001"
+    hive = "hivesql_001 or hivesql_004 or hivesql_008"
+    for name in ("empty", "filled"):
+        for chosen in (["-m", "embedded", "--agent=noop"], ["-k", f"{others} or {hive}", "--dce-engine=hivesql=hive"]):
+            seconds([*OURS, "--dce-suite=builtin", f"--dce-output={name}", "--agent=reference", "-n2", *chosen], folder)
+    require_same_scores(folder)
+
+
+def require_same_scores(folder: Path) -> None:
     empty, filled = (
-        {record.task_id: record.model_dump(include=SCORES) for record in load_records(folder / name)}
+        {(record.task_id, record.agent): record.model_dump(include=SCORES) for record in load_records(folder / name)}
         for name in ("empty", "filled")
     )
-    print(f"{sum(empty[task] == filled[task] for task in empty)} of {len(empty)} tasks have the same scores")
+    if differing := [trial for trial in empty if empty[trial] != filled[trial]]:
+        sys.exit(f"a filled cache changed the scores of {differing}")
+    print(f"all {len(empty)} trials have the same scores with a filled cache")
 
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    parts = {part.__name__: part for part in (large, growth, core)}
+    parts = {part.__name__: part for part in (large, growth, core, same)}
     for chosen in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch, own_cache():
             parts[chosen](Path(scratch))
