@@ -1,4 +1,3 @@
-import psutil
 import pytest
 
 from pytest_dataclaw.sandbox import open_runtime
@@ -19,6 +18,9 @@ SLOWEST_FILES = (
 
 def pytest_xdist_auto_num_workers():
     """One for each core, as far as the memory has room for their engines."""
+    # Not at the top: `pytest --agent NAME` loads this file too, where the test extra may not be installed.
+    import psutil
+
     return max(1, min(psutil.cpu_count(), (psutil.virtual_memory().total >> 30) // GIGABYTES_A_WORKER))
 
 

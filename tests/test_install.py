@@ -46,6 +46,10 @@ def test_the_embedded_tasks_pass_in_an_empty_folder_and_their_answers_stay_hidde
     assert done.returncode == 0, done.stdout + done.stderr
     assert {record.kind for _, record in find_trials(tmp_path / "empty")} >= {"pipeline", "prep", "cleaning"}
 
+    in_checkout = [tmp_path / "venv/bin/pytest", "-pno:cacheprovider", "--collect-only", "--agent", "noop"]
+    done = subprocess.run(in_checkout, cwd=ROOT, env=clean_env(), capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+
     package = next(tmp_path.glob("venv/lib/*/site-packages/pytest_dataclaw"))
     assert list(package.rglob("gt/solution.sql"))
     # The package has a module of its own named solution.py, in kinds/.

@@ -139,8 +139,13 @@ class Reporter:
                 self._lines.append(f"the reports could not be written: {error}")
                 session.exitstatus = pytest.ExitCode.INTERRUPTED
 
-    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+    def pytest_terminal_summary(self, terminalreporter: Any, exitstatus: int) -> None:
         lines = self._check_summary() if self._findings else []
+        found_nothing = exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and not terminalreporter.stats.get(
+            "deselected"
+        )
+        if found_nothing and not self._experiment.settings.suites:
+            lines.append("no task was chosen. Outside a checkout, the built-in ones need --dce-suite=builtin")
         if self._records:
             lines += score_table(self._records.values(), self._planned(), self._prices)
             lines += [f"{counted(self._resumed, 'trial')} kept from earlier runs"] if self._resumed else []

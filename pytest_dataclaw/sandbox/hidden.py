@@ -9,6 +9,7 @@ from pytest_dataclaw.errors import SetupError
 CACHED_ANSWERS = "dce-answers"
 # A repository's history holds its tasks' answers too.
 _NAMES = {".git", ".env", "gt", "ground_truth.csv", "query_full.md", "amb_kb.json", CACHED_ANSWERS}
+_REPORTS = ("experiment_report_", "experiment_plan_")
 
 
 class HiddenPaths:
@@ -50,7 +51,7 @@ def _search(root: Path) -> Iterator[Path]:
             yield Path(top)
             continue
         for name in (*folders, *files):
-            if (name in _NAMES or name.startswith("experiment_report_")) and not os.path.islink(f"{top}/{name}"):
+            if (name in _NAMES or name.startswith(_REPORTS)) and not os.path.islink(f"{top}/{name}"):
                 yield Path(top, name)
         folders[:] = [name for name in folders if name not in _NAMES]
 

@@ -4,6 +4,7 @@
 `python -m pytest_dataclaw.sandbox.wheels NAME REQUIREMENT...`.
 """
 
+import argparse
 import json
 import subprocess
 import sys
@@ -58,4 +59,8 @@ def _pin(name: str, *requirements: str) -> None:
 
 
 if __name__ == "__main__":
-    _pin(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name")
+    parser.add_argument("requirements", nargs="+")
+    options = parser.parse_args()
+    _pin(options.name, *options.requirements)

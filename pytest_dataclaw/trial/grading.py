@@ -27,7 +27,7 @@ def graded(record: Record, task: Task, submission: Submission, context: TrialCon
     causes = list(filter(None, [_ENDINGS.get(record.termination or ""), kind.missing_solution(task, submission)]))
     if not causes:
         return record
-    lines = [" ".join(causes)]
+    lines = [" ".join([causes[0], *(cause[0].upper() + cause[1:] for cause in causes[1:])])]
     if end := log.decode(errors="replace").strip()[-_LOG_CHARACTERS:].splitlines()[-_LOG_LINES:]:
         lines += ["The end of its log:", *(f"  {line}" for line in end)]
     lines += [line for line in (grade.reason or "").splitlines() if line not in causes]

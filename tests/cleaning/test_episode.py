@@ -81,6 +81,13 @@ def test_converting_to_int_keeps_every_digit_of_a_large_one(tmp_path):
     assert play(task, [{"type": "convert_type", "column": "n", "target_type": "int"}]).repairs.score == 1
 
 
+def test_a_row_may_be_a_dict_of_exactly_the_columns(tmp_path):
+    (task,) = select([own_task(tmp_path / "right", [({"n": "7"}, {"n": 7})])], Settings())
+    assert play(task, [{"type": "convert_type", "column": "n", "target_type": "int"}]).repairs.score == 1
+    with pytest.raises(TaskError, match="exactly the columns n"):
+        play(*select([own_task(tmp_path / "wrong", [({"m": "7"}, {"n": 7})])], Settings()), [])
+
+
 def test_a_trial_is_graded_again_until_its_rows_change_and_unread_files_are_named(tmp_path):
     twice = "[([int(open(__file__.replace('generate.py', 'seed.csv')).read())],) * 2] * 2"
     task = own_task(tmp_path, twice, {"init/seed.csv": "1", "init/unread.csv": "n\n1\n", "README.md": "A note."})

@@ -98,6 +98,14 @@ def test_a_mistake_is_named_and_nothing_is_written(runtime, tmp_path, args, prob
     assert not (tmp_path / "tasks").exists()
 
 
+def test_a_variable_with_no_value_is_asked_for(runtime, tmp_path):
+    write_project(
+        tmp_path, {"dbt_project.yml": "name: p\nprofile: p\n", "models/m.sql": "select {{ var('day') }} as d"}
+    )
+    run = new(tmp_path, "--from-dbt=project", "--select=m")
+    assert run.code == 2 and "with --param NAME=VALUE" in run.out, run.out
+
+
 @pytest.mark.parametrize(
     ("code", "shifted"),
     [

@@ -75,6 +75,7 @@ def test_the_agent_sees_what_dbt_compiled_and_is_told_of_its_vars(run):
     log = (folder_of(run, "careful") / "agent.log").read_text()
     assert "where not void and sale_day >= 2" in log
     assert "the text `var('since')`, now `2`" in log
+    assert "UserWarning" not in log
 
 
 def test_the_record_keeps_the_project_and_can_be_graded_again(run, tmp_path):

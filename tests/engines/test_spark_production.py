@@ -180,6 +180,7 @@ spark = SparkSession.builder.getOrCreate()
 print(open(SparkFiles.get("a.conf")).read(), open("b").read(), spark.conf.get("spark.job.day"))
 print(spark.table("ods.sales").count(), spark.read.csv("/data/in/local.txt").count())
 spark.sparkContext.textFile(sys.argv[1]).map(twice).saveAsTextFile("s3a://bucket/staged")
+spark.range(1).write.csv("/counted")
 """
 
 
@@ -192,6 +193,7 @@ def test_spark_submit_ships_files_and_shares_them_with_the_script(engine, pool):
         hadoop fs -test -e /staged || echo new
         $SPARK_HOME/bin/spark-submit --master yarn --verbose --py-files lib/deps.zip --files conf/a.conf,conf/b.conf#b \
             --conf spark.job.day=$day jobs/job.py hdfs:///data/in
+        hadoop fs -test -e /staged/_SUCCESS; hadoop fs -test -e /counted/_SUCCESS; hadoop fs -rm -r /counted
         hadoop fs -getmerge /staged out; hadoop fs -rm -r /staged; hadoop fs -ls /data/in | awk 'NR > 1 {print $8}'
     """
     files = {"jobs/job.py": JOB, "lib/deps.zip": packed.getvalue(), "conf/a.conf": b"A", "conf/b.conf": b"B"}

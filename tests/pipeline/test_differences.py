@@ -62,7 +62,7 @@ PATTERNS = {
     "FROM t WHERE region IS DISTINCT FROM 'south'": f"the 2 rows where region is 'south' are missing{REST}",
     "FROM t WHERE visits < 5": f"the 4 rows where visits is 5 or more are missing{REST}",
     "FROM t WHERE id <> 5": f"one row is missing{REST}",
-    "FROM t WHERE false": "it has no rows",
+    "FROM t WHERE false": "there are no rows",
     "SELECT * RENAME (visits AS n) FROM t": "the values are right, but n should be named visits",
     "SELECT *, 1 AS rn FROM t": "it should not have rn; the other columns are right",
     "SELECT * EXCLUDE (day, tags) FROM t": "it lacks day and tags; the other columns are right",

@@ -127,3 +127,7 @@ def test_with_no_sandbox_the_record_says_so(tmp_path):
     write_task(tmp_path / "one")
     run = run_pytest(tmp_path, "--dce-no-sandbox")
     assert (run.record.solved, run.record.isolation) == (True, "none")
+
+
+def test_a_run_that_finds_no_task_names_the_built_in_suite(tmp_path):
+    assert "need --dce-suite=builtin" in run_pytest(tmp_path, "--agent=reference", "-m", "embedded").out

@@ -122,7 +122,7 @@ def test_host_files_are_out_of_reach_and_the_system_is_read_only(box, tmp_path):
 
 def test_a_mount_is_read_only_and_shows_no_answers_records_or_keys(each, tmp_path):
     secrets = ["t/gt/solution.sql", "t/task.md", ".env", ".git/config", "old/r1/score.json", "old/r1/.dce-trial"]
-    secrets += ["mine/rows.csv", "experiment_report_1.json"]
+    secrets += ["mine/rows.csv", "experiment_report_1.json", "experiment_plan_1.json"]
     mount = write_files(tmp_path / "a project, v2:x", {"agent.py": "visible", **dict.fromkeys(secrets, "CANARY")})
     single = write_files(tmp_path, {"notes.txt": "visible", "beside.txt": "CANARY"}) / "notes.txt"
     (mount / "link").symlink_to(tmp_path / "beside.txt")

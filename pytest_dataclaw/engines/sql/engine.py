@@ -148,10 +148,11 @@ class SqlEngine(Engine):
 
     def _load_order(self, tables: list[str]) -> list[str]:
         """A table comes after those that its foreign keys name, as far as a cycle allows."""
-        keys, order = self._foreign_keys() if len(tables) > 1 else [], []
-        while waiting := [table for table in tables if table not in order]:
+        keys, waiting, order = self._foreign_keys() if len(tables) > 1 else [], dict.fromkeys(tables), []
+        while waiting:
             blocked = {child for child, parent in keys if child != parent and parent in waiting}
             order.append(min(waiting, key=blocked.__contains__))
+            del waiting[order[-1]]
         return order
 
     def _foreign_keys(self) -> list[tuple[str, str]]:

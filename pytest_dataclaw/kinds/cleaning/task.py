@@ -3,10 +3,11 @@
 import hashlib
 import math
 import random
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -68,7 +69,13 @@ def _generate(file: Path, modified: int, seed: int) -> TablePair:
     function = load_function(file, "generate")
     with blaming(file):
         columns, pairs = function(random.Random(seed))
-        messy, clean = zip(*((tuple(row), want and tuple(want)) for row, want in pairs), strict=True)
+
+        def values(row: Iterable[Any]) -> tuple[Any, ...]:
+            if isinstance(row, Mapping) and row.keys() != set(columns):
+                raise ValueError(f"{row} does not have exactly the columns {', '.join(columns)}")
+            return tuple(row[name] for name in columns) if isinstance(row, Mapping) else tuple(row)
+
+        messy, clean = zip(*((values(row), want and values(want)) for row, want in pairs), strict=True)
         for row in (*messy, *filter(None, clean)):
             plain = all(v is None or type(v) in (str, int) or (type(v) is float and math.isfinite(v)) for v in row)
             if len(row) != len(columns) or not plain:

@@ -6,6 +6,9 @@ from typing import Any
 
 from pyspark import SparkContext
 
+# The engine's own writes go without `_SUCCESS`, but a shell job's next step may wait for it.
+_MARK_SUCCESS = "mapreduce.fileoutputcommitter.marksuccessfuljobs"
+
 
 def apply(files: list[str], py_files: list[str], settings: dict[str, str]) -> None:
     sys.path[1:1] = [os.path.dirname(path) if path.endswith(".py") else path for path in py_files]
@@ -18,7 +21,8 @@ def apply(files: list[str], py_files: list[str], settings: dict[str, str]) -> No
         for path in filter(os.path.isfile, py_files):
             context.addPyFile(path)
         session = context._jvm.SparkSession.getDefaultSession().get().sessionState().conf()
-        for key, value in settings.items():
+        context._jsc.hadoopConfiguration().set(_MARK_SUCCESS, settings.get(_MARK_SUCCESS, "true"))
+        for key, value in {_MARK_SUCCESS: "true", **settings}.items():
             session.setConfString(key, value)
 
     SparkContext._do_init = start_with_files

@@ -28,10 +28,10 @@ _VALIDATED = {
 
 def _preload(adapter: str) -> None:
     """Do what is the same for every project, and would take most of a small one's time."""
+    # dbt makes only locks with this. With its own choice, each run would start another Python to watch over them.
+    vars(importlib.import_module("dbt.mp_context"))["_MP_CONTEXT"] = multiprocessing.get_context("fork")
     for name in ("dbt.cli.main", f"dbt.adapters.{adapter}", *(f"dbt.task.{task}" for task in _LATE_IMPORTS)):
         importlib.import_module(name)
-    # dbt makes only locks with this. With its own choice, each run would start another Python to watch over them.
-    vars(sys.modules["dbt.mp_context"])["_MP_CONTEXT"] = multiprocessing.get_context("fork")
     for module, classes in _VALIDATED.items():
         for name in classes:
             getattr(sys.modules[module], name).json_schema()

@@ -36,7 +36,7 @@ def _is_workable(table: pa.Table) -> bool:
 
 def _describe(expected: pa.Table, actual: pa.Table, rules: Rules) -> str | None:
     if expected.num_rows and not actual.num_rows:
-        return "it has no rows"
+        return "there are no rows"
     names = expected.column_names
     places = dict(zip(names, align(names, actual.column_names), strict=True))
     missing = [name for name, place in places.items() if place is None]

@@ -89,6 +89,8 @@ class Builder:
             notes = notes or [f"a plain dbt build {why}, so {SELECTORS} narrows it"]
             files = {**files, SELECTORS: _selectors(files, wanted.values(), failing)}
         cure = "If it is written for another engine, choose the nearest with --engine: duckdb, postgres or prestosql."
+        if "Required var" in (done.failure or ""):
+            cure = "Give each variable that has no default with --param NAME=VALUE."
         raise SetupError(f"dbt cannot build {folder} on {self._task.engine.label}: {done.failure}\n{cure}")
 
     def rebuild(self, files: Files, tables: Collection[str]) -> Build | str:
