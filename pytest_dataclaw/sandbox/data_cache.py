@@ -3,6 +3,7 @@
 An entry is only ever a shortcut: one that is missing, damaged or cannot be written is worked out again.
 """
 
+import mmap
 import os
 import pickle
 import secrets
@@ -39,8 +40,8 @@ def stored(key: str, work_out: Callable[[], T], keep: Callable[[T], bool] = lamb
     """The value under `key`, which is a file's name. One that has to be worked out is added if `keep` holds of it."""
     file = data_folder() / key
     # A table may hold a type that the task's own code defines, on which pickle fails in many ways.
-    with suppress(Exception):
-        content = memoryview(file.read_bytes())
+    with suppress(Exception), file.open("rb") as stream:
+        content = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
         if content[:4] == _checksum(key, content[4:]):
             os.utime(file)
             found: T = pickle.loads(content[4:])
