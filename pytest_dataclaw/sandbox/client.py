@@ -210,8 +210,8 @@ class Sandbox:
         return files
 
     def read(self, path: str) -> bytes:
-        """A regular file's content, or no bytes if it cannot be read."""
-        channel = self._link.open({"op": "read", "path": path})
+        """A regular file's content up to `MAX_OUTPUT`, or no bytes if it cannot be read."""
+        channel = self._link.open({"op": "read", "path": path, "limit": MAX_OUTPUT})
         content = b"".join(iter(channel.receive, b""))
         self._answer(channel)
         return content

@@ -89,9 +89,9 @@ class Guest:
         channel.end()
         return {"sizes": sizes}
 
-    def read(self, channel: Channel, path: str) -> None:
+    def read(self, channel: Channel, path: str, limit: int) -> None:
         with suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-            channel.send(file.read(os.fstat(file.fileno()).st_size) or b"")
+            channel.send(file.read(min(os.fstat(file.fileno()).st_size, limit)) or b"")
         channel.end()
 
     def remove(self, channel: Channel, paths: list[str], keep: list[str]) -> None:

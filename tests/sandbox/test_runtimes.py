@@ -82,6 +82,13 @@ def test_files_are_copied_in_and_out_unchanged(box):
     assert box.get(box.workspace) == {}
 
 
+def test_one_file_is_read_and_anything_else_gives_no_bytes(box):
+    box.put(box.workspace, {"file": b"content"})
+    assert box.run(["mkfifo", "pipe"]).code == 0
+    found = [box.read(f"{box.workspace}/{name}") for name in ("file", "pipe", "absent", ".")]
+    assert found == [b"content", b"", b"", b""]
+
+
 def test_links_out_of_the_folder_and_fifos_are_not_followed(box):
     box.put(box.scratch, {"other": b"untouched"})
     made = sh(
