@@ -1,7 +1,6 @@
 """Print a `-k` expression for the tasks that CI checks besides the quick ones.
 
-They are a core task on each engine, chosen by the commit's hash, a dbt and an Iceberg task, and one challenge of each
-family.
+They are a dbt and an Iceberg task and, chosen by the commit's hash, a challenge and a core task on each engine.
 """
 
 import random
@@ -13,7 +12,8 @@ from pytest_dataclaw.kinds import find_manifests, load_task
 from pytest_dataclaw.settings import Settings
 
 # The others of these sets take minutes each.
-FIXED = ["dbt_003", "iceberg_001", "tune_001", "resolve_002", "ask_001", "migrate_001", "operate_002"]
+FIXED = ["dbt_003", "iceberg_001"]
+CHALLENGES = ["tune_001", "resolve_002", "ask_001", "migrate_001", "operate_002"]
 
 rng = random.Random(subprocess.run(["git", "rev-parse", "HEAD"], stdout=subprocess.PIPE, check=True).stdout)
 by_engine = defaultdict(list)
@@ -21,4 +21,4 @@ for manifest in find_manifests(bundled.TASKS):
     task = load_task(manifest, Settings())
     if "core" in task.markers:
         by_engine[task.engines].append(task.id)
-print(" or ".join([*FIXED, *(rng.choice(ids) for ids in by_engine.values())]))
+print(" or ".join([*FIXED, *map(rng.choice, [*by_engine.values(), CHALLENGES])]))

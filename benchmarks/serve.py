@@ -77,6 +77,7 @@ def through_server(commands: dict[str, str], folder: str) -> tuple[float, list[f
 
 
 def main() -> None:
+    os.environ["DCE_NO_CACHE"] = "1"  # Otherwise each side would find the data that an earlier one made.
     with EnginePool(open_runtime(SETTINGS)) as pool:
         commands = {task.id: reference_command(task, pool) for task in select(TASKS, SETTINGS)}
     with tempfile.TemporaryDirectory() as folder:
