@@ -141,10 +141,8 @@ class Reporter:
 
     def pytest_terminal_summary(self, terminalreporter: Any, exitstatus: int) -> None:
         lines = self._check_summary() if self._findings else []
-        found_nothing = exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and not terminalreporter.stats.get(
-            "deselected"
-        )
-        if found_nothing and not self._experiment.settings.suites:
+        has_tasks = self._experiment.settings.suites or terminalreporter.stats.get("deselected")
+        if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and not has_tasks:
             lines.append("no task was chosen. Outside a checkout, the built-in ones need --dce-suite=builtin")
         if self._records:
             lines += score_table(self._records.values(), self._planned(), self._prices)

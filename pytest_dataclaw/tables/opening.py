@@ -23,6 +23,7 @@ T = TypeVar("T")
 _HEAD_BYTES = 1 << 18
 _LONGEST_LINE = 1 << 26
 _ZIP_MARK = b"PK\x03\x04"
+_FENCED = re.compile(rb"```\w*\r?\n(.*\n)```\s*", re.S)
 _NOT_TABLES = {
     b"\xd0\xcf\x11\xe0": "an old or a password-protected Excel workbook",
     b"BZh91AY": "a bzip2 archive",
@@ -103,6 +104,8 @@ class _File:
             encoding = self.options.encoding or encoding_of(data)
         if encoding not in ("ascii", "utf-8") or self.options.encoding or data.startswith(b"\xef\xbb\xbf"):
             data = self._decoded(data, encoding).encode()
+        if not self.options.plain_csv and (fenced := _FENCED.fullmatch(data)):
+            data = fenced[1]
         self.head = decode(data[:_HEAD_BYTES], "utf-8", keep_newlines=True)
         if "\0" in self.head[:4096].partition("\n")[0]:
             raise TableError(f"this is not text. Save the table as {formats.FORMATS}")

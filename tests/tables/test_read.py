@@ -32,6 +32,7 @@ SAVED = {
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n"),
     "title": "Sales, by city\n\n" + CLEAN,
     "title in a spreadsheet": "Sales,,,\nMarch,,,\n" + CLEAN,
+    "code fence": f"```csv\n{CLEAN}```\n",
     "padding": CLEAN.replace(",", ", "),
     "padded header": CLEAN.replace("city", " city "),
     "trailing delimiter": CLEAN.replace("\n", ",\n"),

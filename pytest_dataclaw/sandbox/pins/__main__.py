@@ -10,7 +10,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name")
     parser.add_argument("specs", nargs="+")
-    name, specs = vars(parser.parse_args()).values()
+    options = parser.parse_args()
+    name, specs = options.name, options.specs
     pins = solve(Environment(name, tuple(specs)), PINNED_PLATFORM)
     pin_file(name).write_text("[\n" + ",\n".join(map(json.dumps, pins)) + "\n]\n", encoding="utf-8")
     print(f"{pin_file(name)}: {len(pins)} packages, {sum(pin['size'] for pin in pins) >> 20} MB")
