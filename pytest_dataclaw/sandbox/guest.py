@@ -81,8 +81,8 @@ class Guest:
         sizes = []
         for name, size in sorted(_walk(os.path.realpath(folder)), key=rank)[:_MAX_FILES]:
             if size <= limit:
-                with suppress(OSError), open(os.open(f"{folder}/{name}", os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-                    data = file.read(size) or b""
+                with suppress(OSError):
+                    data = _content(f"{folder}/{name}", size)
                     channel.send(data)
                     sizes.append((name, len(data)))
                     limit -= len(data)
@@ -90,8 +90,8 @@ class Guest:
         return {"sizes": sizes}
 
     def read(self, channel: Channel, path: str, limit: int) -> None:
-        with suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-            channel.send(file.read(min(os.fstat(file.fileno()).st_size, limit)) or b"")
+        with suppress(OSError):
+            channel.send(_content(path, min(os.path.getsize(path), limit)))
         channel.end()
 
     def remove(self, channel: Channel, paths: list[str], keep: list[str]) -> None:
@@ -125,6 +125,12 @@ class Guest:
 def _write(data: bytes) -> None:
     sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()
+
+
+def _content(path: str, size: int) -> bytes:
+    """It does not wait, should the file turn out to be a pipe."""
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        return file.read(size) or b""
 
 
 def _walk(root: str, below: str = "") -> Iterator[tuple[str, int]]:

@@ -12,6 +12,7 @@ _MARK_SUCCESS = "mapreduce.fileoutputcommitter.marksuccessfuljobs"
 
 def apply(files: list[str], py_files: list[str], settings: dict[str, str]) -> None:
     sys.path[1:1] = [os.path.dirname(path) if path.endswith(".py") else path for path in py_files]
+    settings = {_MARK_SUCCESS: "true", **settings}
     start = SparkContext._do_init
 
     def start_with_files(context: Any, *arguments: Any, **options: Any) -> None:
@@ -21,8 +22,8 @@ def apply(files: list[str], py_files: list[str], settings: dict[str, str]) -> No
         for path in filter(os.path.isfile, py_files):
             context.addPyFile(path)
         session = context._jvm.SparkSession.getDefaultSession().get().sessionState().conf()
-        context._jsc.hadoopConfiguration().set(_MARK_SUCCESS, settings.get(_MARK_SUCCESS, "true"))
-        for key, value in {_MARK_SUCCESS: "true", **settings}.items():
+        context._jsc.hadoopConfiguration().set(_MARK_SUCCESS, settings[_MARK_SUCCESS])
+        for key, value in settings.items():
             session.setConfString(key, value)
 
     SparkContext._do_init = start_with_files
